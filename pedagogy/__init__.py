@@ -1,0 +1,1 @@
+"""The helper package of the course *Time in neural networks*."""
