@@ -1,0 +1,55 @@
+"""One recording: its labels and its MFCC frames."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from pedagogy.speech.audio import read_audio
+from pedagogy.speech.features import HOP_S, WINDOW_S
+from pedagogy.speech.labels import Label
+from pedagogy.speech.phones import CLOSURE_OF
+from pedagogy.speech.tokens import CONTEXT, Token
+
+
+@dataclass(eq=False)
+class Recording:
+    """`labels` and `words` are [(start in s, end in s, text), ...]; `frames` is (n, 13)."""
+
+    name: str
+    speaker: str
+    path: Path = field(repr=False)
+    text: str
+    labels: list[Label] = field(repr=False)
+    words: list[Label] = field(repr=False)
+    padded: np.ndarray = field(repr=False)
+    closures_apart: bool = field(default=False, repr=False)
+
+    @property
+    def frames(self) -> np.ndarray:
+        return self.padded[CONTEXT:-CONTEXT]
+
+    def audio(self) -> np.ndarray:
+        """The samples, read from disk: mono, float32, 16 kHz."""
+        return read_audio(self.path)
+
+    def cut(self, labels: list[Label], with_closure: bool) -> Iterator[Token]:
+        """A token for each of `labels`. Tokens share the recording's memory."""
+        count, mean = len(self.frames), self.frames.mean(axis=0)
+        for start, end, phone in labels:
+            first, stop = _frame_range(start, end, count)
+            padded = self.padded[first : stop + 2 * CONTEXT]
+            closure = with_closure if phone in CLOSURE_OF else None
+            yield Token(phone, self.speaker, self.path, start, end, padded, mean, closure)
+
+
+def _frame_range(start: float, end: float, count: int) -> tuple[int, int]:
+    """Which of `count` frames are centred in [start, end); failing that, the nearest one."""
+    low, high = (start - WINDOW_S / 2) / HOP_S, (end - WINDOW_S / 2) / HOP_S
+    first, stop = max(math.ceil(low - 1e-6), 0), min(math.ceil(high - 1e-6), count)
+    if first < stop:
+        return first, stop
+    nearest = min(max(round((low + high) / 2), 0), count - 1)
+    return nearest, nearest + 1
