@@ -1,27 +1,50 @@
-"""A corpus is a folder of labelled recordings."""
+"""A corpus is a folder of labelled recordings, from which tokens are cut."""
 
+import html
+import textwrap
+import warnings
+from collections import Counter
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
-import numpy as np
-
+from pedagogy.checks import one_of, real
 from pedagogy.paths import DATA
-from pedagogy.speech.audio import read_audio
-from pedagogy.speech.features import mfcc
-from pedagogy.speech.labels import read_labels
-from pedagogy.speech.phones import CLOSURES, FOLDED, PHONES, join_closures
+from pedagogy.speech.files import existing_folder
+from pedagogy.speech.loading import load_recordings
+from pedagogy.speech.phones import FOLDED, PHONES, join_closures
+from pedagogy.speech.problems import FileProblem, describe, printable, some
 from pedagogy.speech.recording import Recording
-from pedagogy.speech.tokens import CONTEXT, Token, Tokens
+from pedagogy.speech.tokens import Token, Tokens
+
+# TIMIT's core test set: two men and a woman from each dialect region (its testset.doc, Table 1).
+_CORE = (
+    "mdab0 mwbt0 felc0 mtas1 mwew0 fpas0 mjmp0 mlnt0 fpkt0 mlll0 mtls0 fjlm0 "
+    "mbpm0 mklt0 fnlp0 mcmj0 mjdh0 fmgd0 mgrt0 mnjm0 fdhc0 mjln0 mpam0 fmld0"
+)
+CORE_SPEAKERS = frozenset(_CORE.split())
 
 
-@dataclass(repr=False)
+@dataclass(repr=False, eq=False)
 class Corpus:
+    """The `recordings` under `folder`. `skipped` gives the `path` and `reason` of all left out."""
+
+    folder: Path
     recordings: list[Recording]
+    skipped: list[FileProblem]
 
     @property
     def speakers(self) -> list[str]:
+        """Their names, in alphabetical order."""
         return sorted({recording.speaker for recording in self.recordings})
+
+    @property
+    def unmapped(self) -> Counter[str]:
+        """How often each label that stands for no phone was left out."""
+        counts: Counter[str] = Counter()
+        for recording in self.recordings:
+            counts.update(recording.unmapped)
+        return counts
 
     def tokens(
         self,
@@ -32,37 +55,133 @@ class Corpus:
         merge_closures: bool = False,
         min_duration: float = 0.0,
     ) -> Tokens:
+        """Every token of `phones` (by default, of all phones), in the order spoken.
+
+        include_sa: keep the two sentences that every TIMIT speaker reads.
+        fold: use 39 classes for TIMIT's 61 phones. Closures and pauses are sil; q is left out.
+        merge_closures: start each of TIMIT's stops at its closure, as aligners do.
+        min_duration: leave out tokens shorter than this many seconds.
+        """
+        shortest = real("min_duration", min_duration) - 1e-9  # Label times are rounded.
         known = set(FOLDED.values()) if fold else PHONES
-        wanted = known if phones is None else set(phones)
+        wanted = known if phones is None else {phones} if isinstance(phones, str) else set(phones)
         if unknown := wanted - known:
-            raise ValueError(f"Unknown phones {sorted(unknown)}: choose from {sorted(known)}.")
+            raise ValueError(
+                f"Unknown phone {some(sorted(repr(str(phone)) for phone in unknown))}. "
+                f"The {'folded ' if fold else ''}phones are: {' '.join(sorted(known))}."
+            )
         found: list[Token] = []
         for recording in self.recordings:
-            if recording.name in ("sa1", "sa2") and not include_sa:
+            if recording.is_sa and not include_sa:
                 continue
             labels = join_closures(recording.labels) if merge_closures else recording.labels
             if fold:
                 labels = [(start, end, FOLDED.get(phone, "")) for start, end, phone in labels]
-            labels = [(a, b, p) for a, b, p in labels if p in wanted and b - a >= min_duration]
+            labels = [
+                (a, b, phone) for a, b, phone in labels if phone in wanted and b - a >= shortest
+            ]
             found += recording.cut(labels, merge_closures or not recording.closures_apart)
-        if phones is not None and (absent := wanted - {token.phone for token in found}):
-            raise ValueError(f"This corpus has no tokens of {sorted(absent)}.")
+        absent = set() if phones is None else wanted - {token.phone for token in found}
+        if absent or not found:
+            which = f" of {some(sorted(absent))}" if absent else ""
+            if min_duration:
+                which += f" that last {min_duration:g} s or more"
+            if not include_sa and any(recording.is_sa for recording in self.recordings):
+                which += " outside SA1 and SA2 (see include_sa)"
+            raise ValueError(f"Found no tokens{which}. Print the corpus to see what it holds.")
         return Tokens(found)
 
+    def split(self, part: str) -> "Corpus":
+        """The recordings under train/ or test/, or those of TIMIT's 24 "core" test speakers."""
+        one_of("part", part, ("train", "test", "core"))
+        if part == "core":
+            chosen = [r for r in self.recordings if r.speaker in CORE_SPEAKERS]
+        else:
+            chosen = [r for r in self.recordings if r.part == part]
+        if not chosen:
+            lacks = "of TIMIT's core test speakers" if part == "core" else f"under a {part}/ folder"
+            raise ValueError(
+                f"{self.folder.name} has no recordings {lacks}. "
+                "Split it by speaker instead, with GroupKFold and groups=tokens.speakers."
+            )
+        result = replace(self, recordings=chosen)
+        speakers = set(result.speakers)
+        if part == "core" and (missing := CORE_SPEAKERS - speakers):
+            warnings.warn(f"The core test set lacks {some(sorted(missing))}.", stacklevel=2)
+        training = {r.speaker for r in self.recordings if r.part == "train"}
+        if part != "train" and (heard := speakers & training):
+            message = f"Under both train/ and test/, which flatters a score: {some(sorted(heard))}."
+            warnings.warn(message, stacklevel=2)
+        return result
 
-def load_corpus(folder: str | Path | None = None) -> Corpus:
-    recordings = []
-    for phn in sorted(Path(folder or DATA / "timit_sample").rglob("*.phn")):
-        path = next(p for s in (".flac", ".opus", ".wav") if (p := phn.with_suffix(s)).exists())
-        wrd = phn.with_suffix(".wrd")
-        text = phn.with_suffix(".txt").read_text(encoding="utf-8").split(maxsplit=2)[2].strip()
-        padded = np.pad(mfcc(read_audio(path)), ((CONTEXT, CONTEXT), (0, 0)), mode="edge")
-        padded.flags.writeable = False
-        words = read_labels(wrd) if wrd.exists() else []
-        recordings.append(
-            Recording(phn.stem, phn.parent.name, path, text, read_labels(phn), words, padded)
+    def _summary(self) -> list[tuple[str, list[str]]]:
+        """Headings, each with its lines of plain text."""
+        recordings = self.recordings
+        minutes = sum(recording.duration for recording in recordings) / 60
+        size = f"{len(recordings):,}, {minutes:,.1f} minutes in all"
+        parts = Counter(recording.part for recording in recordings if recording.part)
+        size += "".join(f"; {count:,} under {part}/" for part, count in sorted(parts.items()))
+        phones = Counter(label[2] for r in recordings if not r.is_sa for label in r.labels)
+        tokens = [" ".join(f"{phone}:{count}" for phone, count in sorted(phones.items()))]
+        if sa := sum(recording.is_sa for recording in recordings):
+            tokens.append(f"Not counted: {sa:,} recordings of SA1 and SA2 (see include_sa).")
+        stops = {
+            frozenset({True}): "the release alone; closures have their own labels",
+            frozenset({False}): "closure and release together",
+        }.get(
+            frozenset(recording.closures_apart for recording in recordings),
+            "some with their closure and some without: use merge_closures=True",
         )
-    apart = any(label[2] in CLOSURES for r in recordings for label in r.labels)
-    for recording in recordings:
-        recording.closures_apart = apart
-    return Corpus(recordings)
+        unmapped = [f"{text[:20]!r}:{count}" for text, count in self.unmapped.most_common()]
+        rows = [
+            ("Corpus", [printable(self.folder.name)]),
+            ("Recordings", [size]),
+            ("Speakers", [f"{len(self.speakers):,}: {some(self.speakers, 16)}"]),
+            ("Tokens", tokens),
+            ("Stops", [stops]),
+            ("Not phones", [some(unmapped, 40)] if unmapped else []),
+            ("Skipped", describe(self.skipped, self.folder) or ["nothing"]),
+        ]
+        return [(heading, lines) for heading, lines in rows if lines]
+
+    def __repr__(self) -> str:
+        text = []
+        for heading, lines in self._summary():
+            wrapped = [
+                piece
+                for line in lines
+                for piece in textwrap.wrap(line, 86, break_long_words=False, break_on_hyphens=False)
+            ]
+            text.append(f"{heading:12}" + f"\n{'':12}".join(wrapped))
+        return "\n".join(text)
+
+    def _repr_html_(self) -> str:
+        style = 'style="text-align: left; vertical-align: top"'
+        rows = "".join(
+            f"<tr><th {style}>{heading}</th>"
+            f"<td {style}>{'<br>'.join(map(html.escape, lines))}</td></tr>"
+            for heading, lines in self._summary()
+        )
+        # The classes keep Jupyter from setting a file name between two $ signs as mathematics.
+        return f'<table class="tex2jax_ignore mathjax_ignore">{rows}</table>'
+
+
+def load_corpus(folder: str | Path | None = None, *, tier: str | None = None) -> Corpus:
+    """Load the labelled recordings under `folder`, or the bundled TIMIT sample.
+
+    Each recording needs a .phn, .TextGrid or .lab file of the same name, and its folder names its
+    speaker. `tier` names the TextGrids' phone tier, where its name does not give it away.
+    Files that cannot be used are listed in `corpus.skipped` and in the corpus's summary.
+    """
+    root = existing_folder(DATA / "timit_sample" if folder is None else folder)
+    corpus = Corpus(root, *load_recordings(root, tier))
+    if not corpus.recordings:
+        causes = describe(corpus.skipped, root) or ["It holds no audio files (.wav, .flac, ...)."]
+        raise ValueError("\n  ".join([f"No labelled recordings could be read in {root}.", *causes]))
+    notices = describe((problem for problem in corpus.skipped if not problem.harmless), root, 3)
+    if unmapped := corpus.unmapped:
+        notices.append(f"labels that are not phones: {some(repr(t[:20]) for t in unmapped)}")
+    if notices:
+        heading = "Not everything could be used (print the corpus for more):"
+        warnings.warn("\n  ".join([heading, *notices]), stacklevel=2)
+    return corpus

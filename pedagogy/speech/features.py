@@ -3,9 +3,12 @@
 samples -> frames -> power spectra -> energies in mel bands -> logarithm -> cosine transform
 """
 
+from collections.abc import Iterable
+
 import numpy as np
 from scipy.fft import dct, rfft
 
+from pedagogy.checks import real
 from pedagogy.speech.audio import SAMPLE_RATE
 
 WINDOW_S = 0.025
@@ -56,9 +59,8 @@ def spectrogram(
     Returns (frequencies in Hz, power of shape (frames, frequencies)).
     """
     samples = np.asarray(samples, dtype=np.float32)
-    window, hop = round(window_ms * SAMPLE_RATE / 1000), round(hop_ms * SAMPLE_RATE / 1000)
-    if window < 2 or hop < 1:
-        raise ValueError(f"A window of {window_ms} ms or a hop of {hop_ms} ms is too short.")
+    window = round(real("window_ms", window_ms, 0.125) * SAMPLE_RATE / 1000)
+    hop = round(real("hop_ms", hop_ms, 0.0625) * SAMPLE_RATE / 1000)
     if samples.ndim != 1 or not np.isfinite(samples).all():
         raise ValueError("The samples must be one channel of finite numbers.")
     if len(samples) < window:
@@ -84,3 +86,16 @@ def mfcc(
     energies = power @ mel_filterbank(frequencies).T.astype(np.float32)
     log_energies = np.log(np.maximum(energies, ENERGY_FLOOR))
     return dct(log_energies, norm="ortho")[:, :COEFFICIENTS].astype(np.float32)
+
+
+def mfcc_of_blocks(blocks: Iterable[np.ndarray]) -> np.ndarray:
+    """`mfcc` of a long signal that arrives in pieces. A signal under one window has no frames."""
+    window, hop = round(WINDOW_S * SAMPLE_RATE), round(HOP_S * SAMPLE_RATE)
+    done = [np.empty((0, COEFFICIENTS), np.float32)]
+    waiting = np.empty(0, np.float32)
+    for block in blocks:
+        waiting = np.concatenate([waiting, block])
+        if len(waiting) >= window:
+            done.append(mfcc(waiting))
+            waiting = waiting[hop * len(done[-1]) :]
+    return np.concatenate(done)

@@ -1,5 +1,9 @@
 """The course's one phone set, TIMIT's 61 symbols, and the ways into and out of it."""
 
+import re
+import unicodedata
+from collections.abc import Iterable
+
 from pedagogy.speech.labels import Label
 
 GROUPS = {
@@ -29,6 +33,43 @@ FOLDED = (
     | dict.fromkeys(CLOSURES | PAUSES, "sil")
     | _table("ao=aa ax=ah ax-h=ah axr=er hv=hh ix=ih el=l em=m en=n nx=n eng=ng zh=sh ux=uw")
 )
+
+_SILENCES = dict.fromkeys(["sil", "sp", "<sil>", "<p:>", "<p>", "_", "#"], "pau")
+_IPA = _table(
+    "i=iy ɪ=ih e=ey eɪ=ey ej=ey ɛ=eh æ=ae a=aa ɑ=aa ɒ=aa ɔ=ao o=ow oʊ=ow əʊ=ow əw=ow ʊ=uh u=uw "
+    "ʉ=ux ʌ=ah ɐ=ah ə=ax ɨ=ix ɚ=axr ɝ=er ɜ=er aɪ=ay aj=ay aʊ=aw ɔɪ=oy ɔj=oy "
+    "ɡ=g ɟ=g c=k ʔ=q ɾ=dx tʃ=ch ʧ=ch dʒ=jh ʤ=jh ʃ=sh ʒ=zh θ=th ð=dh h=hh ç=hh ɦ=hv "
+    "ŋ=ng ɲ=n ɱ=m ɾ̃=nx ɹ=r ɫ=l ʎ=l j=y m̩=em n̩=en ŋ̍=eng l̩=el ɫ̩=el"
+)
+# Stress, length, aspiration, palatal and lip colouring, tie bars and "no audible release".
+_IPA_MARKS = str.maketrans("", "", "ˈˌːˑʰʲʷ\u0361\u035c\u031a")
+_SAMPA_TO_IPA = str.maketrans("SZTDN@{IEVUOAQ36:?4", "ʃʒθðŋəæɪɛʌʊɔɑɒɜɐːʔɾ")
+
+
+def _to_phone(label: str) -> str | None:
+    label = unicodedata.normalize("NFC", label).lower()
+    if label == "ah0":  # Aligners write schwa as an unstressed AH.
+        return "ax"
+    label = re.sub(r"(?<=^[aeiou][a-z])[012]$", "", label).translate(_IPA_MARKS)
+    return label if label in PHONES else _SILENCES.get(label) or _IPA.get(label)
+
+
+def phone_table(labels: Iterable[str]) -> dict[str, str | None]:
+    """The phone that each of one file's labels stands for, or None if it stands for none.
+
+    Labels may be ARPAbet in either case, with or without stress; IPA; or SAMPA.
+    """
+    labels = set(labels)
+    spoken = {label for label in labels if _to_phone(label) not in PAUSES}
+    # "S" is s in ARPAbet and sh in SAMPA, so only the file as a whole can tell which is meant.
+    text = "".join(spoken)
+    arpabet = any(len(label) > 1 and label.lower().rstrip("012") in PHONES for label in spoken)
+    both_cases = text not in (text.lower(), text.upper())
+    sampa = not arpabet and text.isascii() and (both_cases or "@" in text or "{" in text)
+    return {
+        label: _to_phone(label.translate(_SAMPA_TO_IPA) if sampa and label in spoken else label)
+        for label in labels
+    }
 
 
 def join_closures(labels: list[Label]) -> list[Label]:

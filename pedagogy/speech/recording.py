@@ -1,6 +1,7 @@
 """One recording: its labels and its MFCC frames."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,20 +17,37 @@ from pedagogy.speech.tokens import CONTEXT, Token
 
 @dataclass(eq=False)
 class Recording:
-    """`labels` and `words` are [(start in s, end in s, text), ...]; `frames` is (n, 13)."""
+    """A recording, `duration` seconds long, of `speaker` saying `text`.
+
+    labels, words: [(start in s, end in s, phone or word), ...]. Words may be missing.
+    padded: the MFCC frames, with the first and the last repeated CONTEXT times.
+    part: "train" or "test" if it lies under a folder so named.
+    unmapped: how often each label that stands for no phone was left out.
+    closures_apart: whether a stop's closure has a label of its own, as in TIMIT.
+    """
 
     name: str
     speaker: str
-    path: Path = field(repr=False)
     text: str
+    duration: float
+    path: Path = field(repr=False)
+    label_path: Path = field(repr=False)
     labels: list[Label] = field(repr=False)
     words: list[Label] = field(repr=False)
     padded: np.ndarray = field(repr=False)
+    part: str | None = field(repr=False)
+    unmapped: Counter[str] = field(repr=False)
     closures_apart: bool = field(default=False, repr=False)
 
     @property
     def frames(self) -> np.ndarray:
+        """(n, 13): the MFCCs of a 25 ms window, every 10 ms."""
         return self.padded[CONTEXT:-CONTEXT]
+
+    @property
+    def is_sa(self) -> bool:
+        """Whether this is SA1 or SA2, which every TIMIT speaker reads."""
+        return self.name in ("sa1", "sa2")
 
     def audio(self) -> np.ndarray:
         """The samples, read from disk: mono, float32, 16 kHz."""
@@ -37,7 +55,8 @@ class Recording:
 
     def cut(self, labels: list[Label], with_closure: bool) -> Iterator[Token]:
         """A token for each of `labels`. Tokens share the recording's memory."""
-        count, mean = len(self.frames), self.frames.mean(axis=0)
+        count, mean = len(self.frames), self.frames.mean(axis=0, dtype=float).astype(np.float32)
+        mean.flags.writeable = False
         for start, end, phone in labels:
             first, stop = _frame_range(start, end, count)
             padded = self.padded[first : stop + 2 * CONTEXT]
