@@ -1,0 +1,202 @@
+"""Panels to pixels, quickly.
+
+Axes, ticks and legends are the slow part of a plot, and they seldom change when a slider moves.
+So each panel's empty frame is drawn once and kept, and only the marks are drawn over it again.
+"""
+
+import threading
+from collections.abc import Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
+from matplotlib.cm import ScalarMappable
+from matplotlib.colors import Normalize
+from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.text import Text
+from matplotlib.ticker import MaxNLocator, NullLocator
+from matplotlib.transforms import IdentityTransform
+
+from pedagogy.classroom import marks
+from pedagogy.classroom.panel import Mark, Panel, Ticks
+
+WIDTH, DPI = 960, 100  # pixels: the width of a notebook cell on a laptop
+LINE = 18  # pixels for one line of text
+FRAMES_KEPT = 24
+_lock = threading.RLock()  # matplotlib's fonts must not be used from two threads at once
+
+
+@lru_cache(maxsize=2048)
+def text_width(words: str, size: float = 9) -> float:
+    """The width in pixels of the longest line of `words`."""
+    measure, font = RendererAgg(1, 1, DPI).get_text_width_height_descent, FontProperties(size=size)
+    return max(measure(line, font, False)[0] for line in words.split("\n"))
+
+
+class Painter:
+    """Draws rows of panels, and remembers the frames that it has drawn lately."""
+
+    def __init__(self) -> None:
+        self._frames: dict[str, tuple[FigureCanvasAgg, Axes, Any]] = {}
+
+    def paint(self, rows: Sequence[Sequence[Panel]], heights: Sequence[int]) -> np.ndarray:
+        """The pixels (height, WIDTH, 3) of `rows`, each row `heights` high plus its legend."""
+        with _lock:
+            return np.vstack([self._row(row, height) for row, height in zip(rows, heights)])
+
+    def _row(self, row: Sequence[Panel], height: int) -> np.ndarray:
+        shares = np.cumsum([0, *(panel.width for panel in row)])
+        widths = np.diff(np.round(WIDTH * shares / shares[-1])).astype(int).tolist()
+        legends = [_legend(panel, width) for panel, width in zip(row, widths)]
+        extra = LINE * max(-(-len(entries) // columns) for entries, columns in legends)
+        return np.hstack([self._panel(p, w, height + extra, 32 + extra) for p, w in zip(row, widths)])
+
+    def _panel(self, panel: Panel, width: int, height: int, top: int) -> np.ndarray:
+        entries, columns = _legend(panel, width)
+        scale = next((m for m in panel.marks if m.kind == "image" and m.label), None)
+        frame = {
+            **{name: value for name, value in vars(panel).items() if name not in ("marks", "title")},
+            "xlim": marks.limits(panel, "x"),
+            "ylim": marks.limits(panel, "y"),
+            "size": (width, height, top),
+            "scale": scale and (scale.label, scale.style["colours"], marks.colour_range(scale)),
+        }
+        key = repr((frame, [(mark.label, mark.kind, mark.colour) for mark in entries]))
+        canvas, axes, empty = self._frames.pop(key, None) or _draw_frame(frame, entries, columns)
+        self._frames[key] = canvas, axes, empty
+        if len(self._frames) > FRAMES_KEPT:
+            del self._frames[next(iter(self._frames))]
+
+        canvas.restore_region(empty)
+        renderer = canvas.get_renderer()
+        for artist in marks.artists(panel, axes):
+            artist.set_figure(canvas.figure)
+            if not artist.is_transform_set():
+                artist.set_transform(axes.transData)
+            if not isinstance(artist, Text):
+                artist.set_clip_box(axes.bbox)
+            artist.draw(renderer)
+        size = min(10.5, 10.5 * (width - 16) / max(text_width(panel.title, 10.5), 1))
+        middle = _centre(axes, text_width(panel.title, size), width)
+        _write(canvas, marks.label(middle, height - 15, panel.title, size=size))
+        return np.array(canvas.buffer_rgba())[:height, :width, :3]
+
+
+def footer(words: str) -> np.ndarray:
+    """The pixels of a caption, to go under a picture."""
+    with _lock:
+        lines = []
+        for paragraph in words.split("\n"):
+            used = np.inf
+            for word in paragraph.split():
+                used += text_width(f"{word}.", 9.5)
+                if used > WIDTH - 50:
+                    lines.append("")
+                    used = text_width(f"{word}.", 9.5)
+                lines[-1] += f"{word} "
+        height = LINE * len(lines) + 12
+        canvas = _canvas(WIDTH, height)
+        canvas.draw()
+        for n, line in enumerate(lines, 1):
+            _write(canvas, marks.label(12, height - LINE * n, line, ha="left", va="baseline", size=9.5))
+        return np.array(canvas.buffer_rgba())[:, :, :3]
+
+
+def _canvas(width: int, height: int) -> FigureCanvasAgg:
+    inches = (width + 0.01) / DPI, (height + 0.01) / DPI  # never rounded down by a pixel
+    return FigureCanvasAgg(Figure(inches, DPI, facecolor="white", layout="none"))
+
+
+def _write(canvas: FigureCanvasAgg, text: Text) -> None:
+    text.set(figure=canvas.figure, transform=IdentityTransform())
+    text.draw(canvas.get_renderer())
+
+
+def _centre(axes: Axes, length: float, width: int) -> float:
+    """Where to centre something `length` pixels long: over the axes, if it fits there."""
+    return min(max(axes.bbox.x0 + axes.bbox.width / 2, length / 2 + 4), width - length / 2 - 4)
+
+
+def _legend(panel: Panel, width: int) -> tuple[list[Mark], int]:
+    """The marks that the legend lists, and the most columns that fit in `width`."""
+    entries = list({m.label: m for m in panel.marks if m.label and m.kind != "image"}.values())
+    columns = max(len(entries), 1)
+    while columns > 1 and _legend_width(entries, columns) > width - 8:
+        columns -= 1
+    return entries, columns
+
+
+def _legend_width(entries: list[Mark], columns: int) -> float:
+    widths = np.array([text_width(str(mark.label)) + 38 for mark in entries])
+    return sum(column.max() for column in np.array_split(widths, columns))
+
+
+def _named(ticks: Ticks) -> dict[float, str]:
+    return dict(ticks) if isinstance(ticks, Mapping) else dict(enumerate(() if ticks is None else ticks))
+
+
+def _draw_frame(
+    frame: dict[str, Any], entries: list[Mark], columns: int
+) -> tuple[FigureCanvasAgg, Axes, Any]:
+    """Draw all of a panel but its marks and title."""
+    width, height, top = frame["size"]
+    canvas = _canvas(width, height)
+    diagram = frame["x"] is None and frame["y"] is None
+    xticks, yticks = _named(frame["xticks"]), _named(frame["yticks"])
+    left = max((text_width(str(name)) for name in yticks.values()), default=36) + 34
+    bottom = 48 + 15 * max((str(name).count("\n") for name in xticks.values()), default=0)
+    left, bottom = (12, 10) if diagram else (left, bottom)
+    right = 84 if frame["scale"] else 18
+    box = np.array([left, bottom, width - left - right, height - bottom - top])
+    axes = canvas.figure.add_axes(tuple(box / [width, height, width, height]))
+
+    for name, axis, ticks, room in [
+        ("x", axes.xaxis, xticks, box[2] / 55),
+        ("y", axes.yaxis, yticks, box[3] / 34),
+    ]:
+        axes.set(**{f"{name}scale": "log" if frame[f"{name}log"] else "linear"})
+        if frame[f"{name}ticks"] is not None:
+            axis.set_ticks(list(ticks), list(ticks.values()), parse_math=False)
+        elif not frame[f"{name}log"]:
+            axis.set_major_locator(MaxNLocator(max(int(room), 2), steps=[1, 2, 5, 10]))
+        axis.set_minor_locator(NullLocator())
+        axis.set_label_text(frame[name] or "", size=9.5, parse_math=False)
+        axes.set(**{f"{name}lim": frame[f"{name}lim"]})
+    axes.set_title("", y=1)  # a fixed place saves matplotlib a search for one
+    axes.set(aspect="equal" if frame["equal"] else "auto")
+    axes.apply_aspect()
+    axes.tick_params(labelsize=9, color="#777777")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.spines[["left", "bottom"]].set_color("#777777")
+    if diagram:
+        axes.set_axis_off()
+
+    if entries:
+        canvas.figure.legend(
+            [marks.legend_handle(mark) for mark in entries],
+            [str(mark.label).replace("$", r"\$") for mark in entries],
+            loc="upper center",
+            bbox_to_anchor=(_centre(axes, _legend_width(entries, columns), width), height - 25),
+            bbox_transform=IdentityTransform(),
+            ncols=columns,
+            fontsize=9,
+            frameon=False,
+            borderaxespad=0,
+            borderpad=0.2,
+            columnspacing=1.0,
+            handlelength=1.6,
+            handletextpad=0.4,
+            labelspacing=0.3,
+        )
+    if frame["scale"]:
+        words, colours, (low, high) = frame["scale"]
+        place = np.array([axes.bbox.x1 + 8, axes.bbox.y0, 10, axes.bbox.height])
+        strip = canvas.figure.add_axes(tuple(place / [width, height, width, height]))
+        bar = canvas.figure.colorbar(ScalarMappable(Normalize(low, high), colours), cax=strip)
+        bar.set_label(words, size=9, parse_math=False)
+        strip.tick_params(labelsize=8.5)
+    canvas.draw()
+    return canvas, axes, canvas.copy_from_bbox(canvas.figure.bbox)

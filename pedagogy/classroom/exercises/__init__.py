@@ -1,0 +1,1 @@
+"""The exercises, one module for each topic. Each module lists its own in `EXERCISES`."""

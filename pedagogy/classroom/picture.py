@@ -1,0 +1,96 @@
+"""Pictures, sounds and tables, as a notebook shows them."""
+
+import base64
+import html
+import io
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import soundfile
+from IPython.display import display
+from PIL import Image
+
+from pedagogy.classroom.drawing import Painter, footer
+from pedagogy.classroom.panel import Panel
+
+SOUND_RATE = 16_000  # Hz
+
+
+class Picture:
+    """Panels side by side, with a caption. Leave one at the end of a cell to show it.
+
+    For several rows, pass a list of panels for each. `height` is in pixels, one number or one for
+    each row. `sounds` maps a name to samples at 16 kHz, and each gets a player.
+    """
+
+    def __init__(
+        self,
+        *panels: Panel | Sequence[Panel],
+        caption: str,
+        height: int | Sequence[int] = 290,
+        sounds: Mapping[str, np.ndarray] | None = None,
+    ) -> None:
+        side_by_side = [panel for panel in panels if isinstance(panel, Panel)]
+        stacked = [[row] if isinstance(row, Panel) else list(row) for row in panels]
+        self.rows = [side_by_side] if len(side_by_side) == len(panels) else stacked
+        self.heights = np.broadcast_to(height, len(self.rows)).tolist()
+        self.caption = caption
+        self.sounds = dict(sounds or {})
+
+    def describe(self) -> str:
+        """The alt text: each panel in words, then the caption."""
+        return " ".join([*(panel.describe() for row in self.rows for panel in row), self.caption])
+
+    def still(self, note: str = "") -> tuple[dict[str, Any], dict[str, Any]]:
+        """The data and metadata of a notebook output: a PNG with the caption drawn in."""
+        pixels = np.vstack([Painter().paint(self.rows, self.heights), footer(self.caption + note)])
+        data = {"image/png": base64.b64encode(png(pixels, 6)).decode(), "text/plain": self.describe()}
+        return data, {"image/png": {"alt": self.describe()}}
+
+    def _ipython_display_(self) -> None:
+        data, metadata = self.still()
+        display(data, metadata=metadata, raw=True)
+        if self.sounds:
+            players = "".join(
+                f'<span style="display:inline-block;margin-right:1em">{html.escape(name)}<br><audio'
+                f' controls src="data:audio/wav;base64,{base64.b64encode(wav(sound)).decode()}">'
+                "</audio></span>"
+                for name, sound in self.sounds.items()
+            )
+            names = f"Sounds: {', '.join(self.sounds)}"
+            display({"text/html": players, "text/plain": names}, raw=True)
+
+
+class Table:
+    """Rows of cells under a header. Cells are shown as plain text."""
+
+    def __init__(self, header: Sequence[Any], rows: Iterable[Sequence[Any]]) -> None:
+        self.cells = [[str(cell) for cell in row] for row in (header, *rows)]
+
+    def __repr__(self) -> str:
+        return "\n".join(" | ".join(row) for row in self.cells)
+
+    def _repr_html_(self) -> str:
+        def line(row: list[str], tag: str) -> str:
+            cells = (f'<{tag} style="text-align:left">{html.escape(cell)}</{tag}>' for cell in row)
+            return f"<tr>{''.join(cells)}</tr>"
+
+        head, body = line(self.cells[0], "th"), "".join(line(row, "td") for row in self.cells[1:])
+        classes = "jp-ignore tex2jax_ignore mathjax_ignore"  # a $ in a cell is not mathematics
+        return f'<table class="{classes}"><thead>{head}</thead><tbody>{body}</tbody></table>'
+
+
+def png(pixels: np.ndarray, effort: int = 1) -> bytes:
+    """Encode (height, width, 3) pixels. An `effort` of 1 is quickest, and 9 smallest."""
+    buffer = io.BytesIO()
+    Image.fromarray(pixels).save(buffer, "png", compress_level=effort)
+    return buffer.getvalue()
+
+
+def wav(samples: np.ndarray) -> bytes:
+    """Encode a sound, brought to a comfortable level."""
+    buffer = io.BytesIO()
+    level = 0.7 / np.abs(samples).max(initial=1e-3)
+    soundfile.write(buffer, level * np.asarray(samples), SOUND_RATE, "PCM_16", format="wav")
+    return buffer.getvalue()
