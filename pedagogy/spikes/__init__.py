@@ -1,0 +1,14 @@
+"""A spiking sheet that detects novelty by how long its weights take to settle (Rouat and Ho)."""
+
+from pedagogy.spikes.baselines import Backprop, Hopfield, NearestTemplate, PixelCount
+from pedagogy.spikes.novelty import NoveltyDetector
+from pedagogy.spikes.patterns import WORDS, add_noise, load_digits, load_vowels
+from pedagogy.spikes.sequences import DelayLineRecogniser, SignatureRecogniser, time_code
+from pedagogy.spikes.settings import COLUMN, SIMPLE, TUNED, VOWEL, Settings
+from pedagogy.spikes.sheet import Run, Sheet, neuron
+
+__all__ = [
+    "COLUMN", "SIMPLE", "TUNED", "VOWEL", "WORDS", "Backprop", "DelayLineRecogniser", "Hopfield",
+    "NearestTemplate", "NoveltyDetector", "PixelCount", "Run", "Settings", "Sheet",
+    "SignatureRecogniser", "add_noise", "load_digits", "load_vowels", "neuron", "time_code",
+]  # fmt: skip

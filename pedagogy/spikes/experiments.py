@@ -1,0 +1,144 @@
+"""The paper's experiments and our controls. Each takes seeds and returns a number for each."""
+
+from collections.abc import Iterable, Sequence
+from itertools import permutations
+from math import factorial
+
+import numpy as np
+from numpy.typing import ArrayLike
+from sklearn.base import clone
+
+from pedagogy.checks import real, whole
+from pedagogy.spikes.baselines import Backprop, Hopfield, NearestTemplate, PixelCount
+from pedagogy.spikes.detector import Detector
+from pedagogy.spikes.novelty import NoveltyDetector
+from pedagogy.spikes.patterns import add_noise, load_digits, load_vowels
+from pedagogy.spikes.sequences import DelayLineRecogniser, SignatureRecogniser, frame_metric
+
+Recogniser = SignatureRecogniser | DelayLineRecogniser
+
+SEEDS = range(50)  # settings were chosen on seeds from 1000 up
+SPLITS = {"0-4": range(5), "5-9": range(5, 10)}
+TUNING_SPEAKERS, HELD_OUT_SPEAKERS = range(8), range(8, 15)
+# Tables 1 and 2: percent error for each split, from one run.
+PAPER_ERRORS = {"Paper's sheet": (10, 30), "Hopfield, recall": (21, 40), "Backprop": (27, 30)}
+
+
+def digit_models() -> dict[str, Detector]:
+    """The detectors of the digit table, by name."""
+    return {
+        "Paper's sheet": NoveltyDetector.paper(),
+        "Paper's sheet, always learning": NoveltyDetector.paper(keep_learning=True),
+        "Paper's sheet, untrained": NoveltyDetector.paper(train=False),
+        "Columns (ours)": NoveltyDetector(),
+        "Hopfield, recall": Hopfield(readout="recall", quantile=0.4),
+        "Hopfield, energy": Hopfield(),
+        "Hopfield, pseudo-inverse": Hopfield(rule="pseudo-inverse", quantile=1.0),
+        "Backprop": Backprop(),
+        "Pixel count": PixelCount(),
+        "Nearest template": NearestTemplate(),
+    }
+
+
+def digit_test_set(
+    learned: Sequence[int] = SPLITS["0-4"],
+    seed: int = 0,
+    noise: float = 0.2,
+    patterns: ArrayLike | None = None,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Figure 2: the ten clean digits, then two noisy sets of ten; and which images are novel.
+
+    Other `patterns`, (n, ...), can stand in for the digits.
+    """
+    clean = load_digits() if patterns is None else np.asarray(patterns)
+    # A stream of its own: a detector with this seed must not calibrate on the test's noise.
+    (rng,) = np.random.default_rng(seed).spawn(1)
+    images = np.concatenate([clean, add_noise(np.concatenate([clean, clean]), noise, rng)])
+    return images, np.tile(~np.isin(np.arange(len(clean)), learned), 3)
+
+
+def digit_errors(
+    detector: Detector,
+    learned: Sequence[int] = SPLITS["0-4"],
+    seeds: Iterable[int] = SEEDS,
+    noise: float = 0.2,
+    patterns: ArrayLike | None = None,
+) -> np.ndarray:
+    """Tables 1 and 2: percent error for each seed. The detector is told the `noise`."""
+    clean = load_digits() if patterns is None else np.asarray(patterns)
+    model, errors = clone(detector), []
+    for seed in seeds:
+        images, novel = digit_test_set(learned, seed, noise, clean)
+        model.set_params(random_state=seed, noise=noise).fit(clean[list(learned)])
+        errors.append(100 * np.mean(model.is_novel(images) != novel))
+    return np.array(errors)
+
+
+def orders(n_vowels: int, seed: int = 0) -> np.ndarray:
+    """The paper's test orders, the learned one first: all of them up to 5 vowels, else 100."""
+    if factorial(whole("n_vowels", n_vowels, 2, 11)) <= 120:
+        return np.array(list(permutations(range(n_vowels))))
+    rng = np.random.default_rng(seed)
+    found = {tuple(range(n_vowels))}
+    while len(found) < 100:
+        found.add(tuple(rng.permutation(n_vowels)))
+    return np.array(sorted(found))
+
+
+def delay_line_for(speaker: int, random_state: int | None = None) -> DelayLineRecogniser:
+    """Our best sequence recogniser: its metric comes from the tuning speakers, less this one."""
+    others = [s for s in TUNING_SPEAKERS if s != speaker]
+    return DelayLineRecogniser(random_state, metric=frame_metric(load_vowels()[others]))
+
+
+def _fitted(
+    recogniser: Recogniser, n_vowels: int, seeds: Iterable[int], speaker: int
+) -> Iterable[tuple[int, Recogniser, np.ndarray]]:
+    """Each seed, the recogniser after it learns repetition 0, and the speaker's repetitions."""
+    said = load_vowels()[whole("speaker", speaker, 0, 14), :, : whole("n_vowels", n_vowels, 2, 11)]
+    model = clone(recogniser)
+    for seed in seeds:
+        yield seed, model.set_params(random_state=seed).fit(said[0]), said
+
+
+def order_errors(
+    recogniser: Recogniser,
+    n_vowels: int = 5,
+    seeds: Iterable[int] = SEEDS,
+    speaker: int = 0,
+    repetition: int = 0,
+) -> tuple[np.ndarray, np.ndarray]:
+    """Sections 5.3-5.4: for each seed, wrong orders accepted, and learned ones rejected (0 or 1).
+
+    The paper's 0% is both at zero, with `repetition=0`: the very frames that were learned.
+    """
+    wrong, missed = [], []
+    for seed, model, said in _fitted(recogniser, n_vowels, seeds, speaker):
+        right, *others = [model.accepts(said[repetition, o]) for o in orders(n_vowels, seed)]
+        wrong.append(sum(others))
+        missed.append(int(not right))
+    return np.array(wrong), np.array(missed)
+
+
+def repetitions_accepted(
+    recogniser: Recogniser, n_vowels: int = 5, seeds: Iterable[int] = SEEDS, speaker: int = 0
+) -> np.ndarray:
+    """For each seed, the percent of the five other repetitions accepted in the learned order."""
+    fits = _fitted(recogniser, n_vowels, seeds, speaker)
+    return np.array([100 * np.mean([m.accepts(x) for x in said[1:]]) for _, m, said in fits])
+
+
+def noisy_accepted(
+    recogniser: Recogniser,
+    n_vowels: int = 5,
+    seeds: Iterable[int] = SEEDS,
+    speaker: int = 0,
+    sigma: float = 0.05,
+) -> np.ndarray:
+    """For each seed, the percent accepted of 20 copies of the learned frames with normal noise."""
+    accepted = []
+    for seed, model, said in _fitted(recogniser, n_vowels, seeds, speaker):
+        rng = np.random.default_rng(seed)
+        copies = rng.normal(said[0], real("sigma", sigma), (20, *said[0].shape))
+        accepted.append(100 * np.mean([model.accepts(x) for x in copies]))
+    return np.array(accepted)

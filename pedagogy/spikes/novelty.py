@@ -1,0 +1,106 @@
+"""Novelty detection by relaxation time (sections 3.3 and 4)."""
+
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from pedagogy.spikes.columns import in_lockstep, make_column, on_off, times_by_distance
+from pedagogy.spikes.detector import Detector
+from pedagogy.spikes.patterns import nearest
+from pedagogy.spikes.settings import COLUMN, TUNED, Settings
+from pedagogy.spikes.sheet import Run, Sheet
+
+
+class NoveltyDetector(Detector):
+    """Calls an image novel if the weights take long to settle when it is shown.
+
+    Args:
+        settings: the neuron, wiring, rule and stability criterion.
+        columns: give each stored image its own column, and take the smallest T. That is template
+            matching done with spikes. If False, one sheet (`sheet_`) learns all the images.
+        train: False gives the control that never sees the training images.
+        keep_learning: the paper's mode, for one sheet: each scored image changes the weights for
+            good. Otherwise each is shown to a copy of the trained sheet.
+        noise, quantile: how `threshold_` is set; see `Detector`. Set `noise` to the share of
+            pixels by which a familiar image may differ from a stored one.
+    """
+
+    def __init__(
+        self,
+        random_state: int | None = None,
+        *,
+        settings: Settings = COLUMN,
+        columns: bool = True,
+        train: bool = True,
+        keep_learning: bool = False,
+        noise: float = 0.2,
+        quantile: float = 1.0,
+    ) -> None:
+        self.random_state = random_state
+        self.settings = settings
+        self.columns = columns
+        self.train = train
+        self.keep_learning = keep_learning
+        self.noise = noise
+        self.quantile = quantile
+
+    @classmethod
+    def paper(cls, random_state: int | None = None, **params: Any) -> Self:
+        """The paper's single 7x7 sheet. `params` override any of the constructor's."""
+        paper: dict[str, Any] = {"settings": TUNED, "columns": False, "quantile": 0.7}
+        return cls(random_state, **paper | params)
+
+    def _learn(self, X: np.ndarray, rng: np.random.Generator) -> None:
+        if not isinstance(self.settings, Settings):
+            raise ValueError(f"settings must be a Settings, such as SIMPLE, not {self.settings!r}")
+        if self.settings.alpha == 0 or self.settings.c0 in (0, 1):
+            raise ValueError("with alpha = 0, or c0 = 0 or 1, no weight moves and T tells nothing")
+        if self.columns and self.keep_learning:
+            raise ValueError("keep_learning needs one sheet: use NoveltyDetector.paper()")
+        if self.columns:  # each is trained when it is needed, from this seed
+            self._seed = int(rng.integers(2**32))
+            return
+        self.sheet_ = Sheet(self.settings, rng)
+        for x in X if self.train else ():
+            self.sheet_.present(x)
+
+    def _score(self, X: np.ndarray) -> np.ndarray:
+        if self.columns and self.train and in_lockstep(self.settings):
+            return nearest(X, self.stored_, times_by_distance(self.settings, X.shape[1]))
+        T = np.full(len(X), np.inf)
+        for stored in self.stored_ if self.columns else self.stored_[:1]:
+            sheet = self._trained(stored)
+            T = np.minimum(T, [sheet.copy().present(self._code(x)).T for x in X])
+        return T
+
+    def _trained(self, stored: np.ndarray) -> Sheet:
+        """A fresh copy of the sheet that holds this stored row."""
+        if not self.columns:
+            return self.sheet_.copy()
+        column = make_column(self.settings, len(stored), self._seed)
+        if self.train:
+            column.present(on_off(stored))
+        return column
+
+    def _code(self, x: np.ndarray) -> np.ndarray:
+        return on_off(x) if self.columns else x
+
+    def novelty_score(self, images: ArrayLike) -> np.ndarray:
+        """The relaxation time of each image."""
+        if self.keep_learning:
+            return np.array([self.sheet_.present(x).T for x in self._rows(images)])
+        return super().novelty_score(images)
+
+    def relaxation_time(self, images: ArrayLike) -> np.ndarray:
+        """T in steps for each image, (n,); infinite if the sheet is silent or never settles."""
+        return self.novelty_score(images)
+
+    def sheet_for(self, image: ArrayLike) -> Sheet:
+        """A copy of the trained sheet, or the column of the stored image nearest to `image`."""
+        (x,) = self._rows([image])
+        return self._trained(self.stored_[(self.stored_ != x).sum(axis=1).argmin()])
+
+    def trace(self, image: ArrayLike, record_weights: bool = False) -> Run:
+        """The recorded run of one image on `sheet_for(image)`. The detector learns nothing."""
+        return self.sheet_for(image).present(self._code(np.ravel(image)), True, record_weights)
