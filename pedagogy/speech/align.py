@@ -9,7 +9,7 @@ from tqdm.auto import tqdm
 
 from pedagogy.speech.audio import SAMPLE_RATE, read_audio
 from pedagogy.speech.files import AUDIO, Files, existing_folder, find_recordings
-from pedagogy.speech.labels import read_lines, read_transcript
+from pedagogy.speech.labels import read_lines, read_tiers, read_transcript
 from pedagogy.speech.loading import first_usable, read_header, sort_texts
 from pedagogy.speech.problems import FileProblem, describe, printable, some
 from pedagogy.speech.sphinx import Aligner
@@ -89,10 +89,15 @@ def _learn_pronunciations(aligner: Aligner, path: Path) -> None:
 
 def _align(aligner: Aligner, files: Files, check_fit: bool, report: Report) -> None:
     labels, transcripts = sort_texts(files)
+    path, rate, duration = first_usable(files.having(*AUDIO), read_header, [])
     if labels:
-        report.already_labelled.append(labels[0])
+        try:
+            first_usable(labels, lambda path: read_tiers(path, rate), [])
+        except FileProblem as problem:
+            advice = "it is left alone; move it away to align afresh"
+            raise FileProblem(problem.path, f"{problem.reason} ({advice})") from None
+        report.already_labelled.append(path)
         return
-    path, _, duration = first_usable(files.having(*AUDIO), read_header, [])
     if not transcripts:
         raise FileProblem(path, "no transcript (.txt or .lab) of the same name lies beside it")
     if duration > MAX_SECONDS:

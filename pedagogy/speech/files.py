@@ -9,8 +9,11 @@ from pathlib import Path
 from pedagogy.speech.problems import FileProblem
 
 # In order of preference. The last audio formats cannot be read, but deserve an explanation.
-AUDIO = (".wav", ".flac", ".sph", ".nist", ".aiff", ".aif", ".au", ".caf", ".ogg", ".oga", ".opus")
-AUDIO += (".mp3", ".m4a", ".mp4", ".aac", ".webm", ".wma", ".amr", ".3gp", ".wv1", ".wv2")
+AUDIO = (
+    *(".wav", ".flac", ".sph", ".nist", ".aiff", ".aif", ".au", ".caf"),
+    *(".ogg", ".oga", ".opus", ".mp3"),
+    *(".m4a", ".mp4", ".aac", ".webm", ".wma", ".amr", ".3gp", ".wv1", ".wv2"),
+)
 LABELS = (".phn", ".textgrid", ".lab")
 KNOWN = (*AUDIO, *LABELS, ".wrd", ".txt")
 # Folders that sort one speaker's files by kind, as in speaker/wav/x.wav and speaker/lab/x.lab.

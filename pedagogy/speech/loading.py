@@ -54,7 +54,8 @@ def first_usable(paths: list[Path], read: Callable[[Path], T], problems: list[Fi
         except FileProblem as problem:
             if path == paths[-1]:
                 raise
-            problems.append(FileProblem(*problem.args))
+            # A converted copy of the sound loses nothing; other labels may say something else.
+            problems.append(FileProblem(path, problem.reason, path.suffix.lower() in AUDIO))
         else:
             reason = "another file of the same name was used"
             problems += [FileProblem(other, reason, harmless=True) for other in paths[index + 1 :]]
@@ -70,7 +71,8 @@ def read_header(path: Path) -> tuple[Path, int, float]:
 
 def sort_texts(files: Files) -> tuple[list[Path], list[Path]]:
     """A recording's label files and its transcripts. A .lab file can be either."""
-    labels, transcripts = [], files.having(".txt")
+    labels: list[Path] = []
+    transcripts = files.having(".txt")
     for path in files.having(*LABELS):
         try:
             (transcripts if is_transcript(path) else labels).append(path)

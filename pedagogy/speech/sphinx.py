@@ -37,11 +37,13 @@ class Aligner:
             from pocketsphinx import Decoder
         except ImportError:
             raise ImportError(
-                "Aligning needs PocketSphinx (Python 3.13 or earlier). Run "
+                "Aligning needs PocketSphinx, an optional extra. Run "
                 "`uv run --extra align pedagogy align DIR`, or `pip install pocketsphinx`."
             ) from None
         # Scoring every sound in every frame (compallsen) is what makes `misfit` meaningful.
-        self._decoder = Decoder(lm=None, bestpath=False, compallsen=True, loglevel="FATAL")
+        # The default beams are narrow enough to lose the right path through a clean sentence.
+        beams = {"beam": 1e-100, "pbeam": 1e-100, "wbeam": 1e-80}
+        self._decoder = Decoder(lm=None, bestpath=False, compallsen=True, loglevel="FATAL", **beams)
         self._stress = _stressed_ah()
 
     def knows(self, word: str) -> bool:
