@@ -16,7 +16,7 @@ NEEDS_ALIGNING = "a transcript without times: run `pedagogy align` on its folder
 _NUMBER = r"[-+]?(?:\d{1,15}(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d\d?)?"
 _SAMPLE_ROW = re.compile(r"(\d{1,15})\s+(\d{1,15})\s+(.+)")
 _LAB_ROW = re.compile(rf"({_NUMBER})\s+({_NUMBER})(?:\s+(.*))?")
-_TIMED = re.compile(r"[-+.,\d]*\d\S*\s+[-+.,\d]*\d")
+_TIMED = re.compile(r"[-+]?\.?\d\S*\s+[-+]?\.?\d")
 
 Lines = list[tuple[int, str]]
 
@@ -50,7 +50,8 @@ def read_tiers(path: Path, rate: int, tier: str | None = None) -> tuple[list[Lab
 
 def read_transcript(path: Path) -> str:
     """The words in a .txt or .lab file, less the two sample numbers that TIMIT puts first."""
-    return re.sub(r"^\d+\s+\d{4,}\s+", "", " ".join(line for _, line in read_lines(path)))
+    text = " ".join(word for _, line in read_lines(path) for word in line.split())
+    return re.sub(r"^\d+ \d{4,} ", "", text)
 
 
 def is_transcript(path: Path) -> bool:

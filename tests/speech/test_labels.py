@@ -98,6 +98,13 @@ def test_tiers_are_listed_when_there_is_no_single_choice(tmp_path):
     assert read_labels(path, "b - phones") == [(0, 1, 'é "B - phones"')]
 
 
+def test_decimal_commas_are_not_misread(tmp_path):
+    path = write_grid(tmp_path, ["phones"])
+    path.write_bytes(path.read_bytes().replace(b"xmax = 1", b"xmax = 1,5"))
+    with pytest.raises(ValueError, match="decimal commas"):
+        read_labels(path)
+
+
 def test_a_truncated_textgrid_is_refused(tmp_path):
     path = write_grid(tmp_path, ["words", "phones"])
     path.write_bytes(path.read_bytes()[:-30])
