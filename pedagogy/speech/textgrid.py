@@ -29,7 +29,7 @@ def read_textgrid(path: Path, tier: str | None = None) -> tuple[list[Label], lis
 
     try:
         grid = parselmouth.read(str(path))
-        if re.search(rb"xmax = \d+,\d", path.read_bytes()):  # Praat would read 1,5 as 1.
+        if re.search(rb"xm(in|ax) = \d+,\d", path.read_bytes()):  # Praat would read 1,5 as 1.
             raise FileProblem(path, "its times have decimal commas: replace them with points")
         if not isinstance(grid, parselmouth.TextGrid):
             raise FileProblem(path, f"not a TextGrid but a {grid.class_name}")
