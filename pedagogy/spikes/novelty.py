@@ -98,7 +98,7 @@ class NoveltyDetector(Detector):
 
     def sheet_for(self, image: ArrayLike) -> Sheet:
         """A copy of the trained sheet, or the column of the stored image nearest to `image`."""
-        (x,) = self._rows([image])
+        (x,) = self._rows(np.asarray(image)[None])
         return self._trained(self.stored_[(self.stored_ != x).sum(axis=1).argmin()])
 
     def trace(self, image: ArrayLike, record_weights: bool = False) -> Run:

@@ -127,7 +127,7 @@ class Sheet:
             steps = len(e)
         if e.shape not in ((1, n), (steps, n)) or not np.isfinite(e).all():
             raise ValueError(f"e must be finite, of shape ({n},) or (steps, {n}); it is {e.shape}")
-        C = self.C = np.require(self.C, float, "CW")
+        C = self.C = np.require(self.C, float, ["C", "W"])
         if C.shape != self.target.shape:
             raise ValueError(f"C must have shape {self.target.shape}, not {C.shape}")
         if steps is not None:
