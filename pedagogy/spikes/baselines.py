@@ -14,7 +14,7 @@ class NearestTemplate(Detector):
     """Scores an image by its Hamming distance to the nearest stored image."""
 
     def __init__(
-        self, random_state: int | None = None, *, noise: float = 0.2, quantile: float = 1.0
+        self, random_state: int | None = None, *, noise: float | None = None, quantile: float = 1.0
     ) -> None:
         self.random_state, self.noise, self.quantile = random_state, noise, quantile
 

@@ -4,6 +4,8 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy.spatial.distance import pdist
+from scipy.special import ndtri
 from sklearn.base import BaseEstimator
 from sklearn.utils.validation import check_is_fitted
 
@@ -13,14 +15,28 @@ from pedagogy.spikes.patterns import add_noise, as_binary
 N_CALIBRATION = 100  # noisy copies that set the threshold; more if more images are stored
 
 
+def tolerable_noise(X: np.ndarray) -> float:
+    """The paper's 20%, or up to 40% if the binary rows of X are so far apart that it is safe.
+
+    A stranger is taken to lie as far from each row as the rows lie from each other, with a normal
+    spread. Safe means that it has 1 chance in 1,000 of coming this close to any of them.
+    """
+    if len(X) < 4:  # too few pairs to tell
+        return 0.2
+    distances = pdist(X[:: 1 + len(X) // 200], "hamming")
+    spread = max(distances.std(), 0.5 / np.sqrt(X.shape[1]))  # at least that of coin flips
+    return float(np.clip(distances.mean() + ndtri(0.001 / len(X)) * spread, 0.2, 0.4))
+
+
 class Detector(BaseEstimator):
     """Stores binary images, and calls an image novel if its score exceeds `threshold_`.
 
     All detectors get their threshold by one rule: flip a share `noise` of the pixels in copies of
     the training images, and take the given `quantile` of the copies' scores (`calibration_`).
+    If `noise` is None, `tolerable_noise` chooses it. Either way it is kept as `noise_`.
     """
 
-    noise: float
+    noise: float | None
     quantile: float
     random_state: int | None
 
@@ -43,7 +59,6 @@ class Detector(BaseEstimator):
 
     def fit(self, images: ArrayLike, y: None = None) -> Self:
         """Learn binary images, (n, ...), and set the threshold from them alone."""
-        real("noise", self.noise, 0, 0.5)
         real("quantile", self.quantile, 0, 1)
         images = as_binary(images)
         if len(images) == 0 or images[0].size < 2:
@@ -51,9 +66,12 @@ class Detector(BaseEstimator):
         rng = np.random.default_rng(self.random_state)
         self.image_shape_ = images.shape[1:]
         X = self.stored_ = images.reshape(len(images), -1)
+        self.noise_ = (
+            tolerable_noise(X) if self.noise is None else real("noise", self.noise, 0, 0.5)
+        )
         self._learn(X, rng)
         copies = np.tile(X, (-(-N_CALIBRATION // len(X)), 1))
-        self.calibration_ = self._score(add_noise(copies, self.noise, rng) == 1)
+        self.calibration_ = self._score(add_noise(copies, self.noise_, rng) == 1)
         self.threshold_ = float(np.quantile(self.calibration_, self.quantile, method="lower"))
         return self
 

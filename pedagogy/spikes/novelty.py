@@ -22,8 +22,9 @@ class NoveltyDetector(Detector):
         train: False gives the control that never sees the training images.
         keep_learning: the paper's mode, for one sheet: each scored image changes the weights for
             good. Otherwise each is shown to a copy of the trained sheet.
-        noise, quantile: how `threshold_` is set; see `Detector`. Set `noise` to the share of
-            pixels by which a familiar image may differ from a stored one.
+        noise, quantile: how `threshold_` is set; see `Detector`. `noise` is the share of
+            pixels by which a familiar image may differ from a stored one. Give it if you know it,
+            and always for patterns that differ from each other in under a fifth of their pixels.
     """
 
     def __init__(
@@ -34,7 +35,7 @@ class NoveltyDetector(Detector):
         columns: bool = True,
         train: bool = True,
         keep_learning: bool = False,
-        noise: float = 0.2,
+        noise: float | None = None,
         quantile: float = 1.0,
     ) -> None:
         self.random_state = random_state
@@ -48,8 +49,8 @@ class NoveltyDetector(Detector):
     @classmethod
     def paper(cls, random_state: int | None = None, **params: Any) -> Self:
         """The paper's single 7x7 sheet. `params` override any of the constructor's."""
-        paper: dict[str, Any] = {"settings": TUNED, "columns": False, "quantile": 0.7}
-        return cls(random_state, **paper | params)
+        paper = cls(random_state, settings=TUNED, columns=False, noise=0.2, quantile=0.7)
+        return paper.set_params(**params)
 
     def _learn(self, X: np.ndarray, rng: np.random.Generator) -> None:
         if not isinstance(self.settings, Settings):
@@ -69,7 +70,7 @@ class NoveltyDetector(Detector):
         if self.columns and self.train and in_lockstep(self.settings):
             return nearest(X, self.stored_, times_by_distance(self.settings, X.shape[1]))
         T = np.full(len(X), np.inf)
-        for stored in self.stored_ if self.columns else self.stored_[:1]:
+        for stored in self.stored_ if self.columns and self.train else self.stored_[:1]:
             sheet = self._trained(stored)
             T = np.minimum(T, [sheet.copy().present(self._code(x)).T for x in X])
         return T

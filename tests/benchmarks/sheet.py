@@ -1,4 +1,4 @@
-"""Time a plastic sheet against Brian2's C++ standalone mode, one thread each.
+"""Time a plastic sheet against Brian2's C++ standalone mode, one thread each, in CPU time.
 
 Usage: python tests/benchmarks/sheet.py PEER_PYTHON
 """
@@ -21,7 +21,7 @@ REPEATS = 5
 
 
 def workload(side, steps):
-    """A sheet whose weights keep moving to the last step, and inputs that fire a third of it."""
+    """A sheet whose weights keep moving to the last step, and an input to a third of it."""
     settings = SIMPLE.but(shape=(side, side), n_outputs=max(2, side // 8), alpha=10 / steps)
     sheet = Sheet(settings, 0)
     rng = np.random.default_rng(0)

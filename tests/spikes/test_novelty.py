@@ -98,8 +98,17 @@ def test_columns_rival_the_best_hamming_threshold(n, pixels, density):
     images, novel = map(np.concatenate, zip(*tests))
     d = cdist(images, patterns[:n], "cityblock").min(axis=1)
     best = min(100 * np.mean((d > threshold) != novel) for threshold in np.unique(d))
-    assert digit_errors(NoveltyDetector(), range(n), range(10), patterns=patterns).mean() < best + 4
+    assert 100 * np.mean(NoveltyDetector().fit(patterns[:n]).is_novel(images) != novel) < best + 4
     np.testing.assert_array_equal(NearestTemplate().fit(patterns[:n]).novelty_score(images), d)
+
+
+def test_the_default_tolerates_more_noise_only_if_patterns_are_far_apart():
+    patterns = np.random.default_rng(0).random((20, 200)) < 0.5
+    detector = NoveltyDetector().fit(patterns[:10])
+    assert list(detector.is_novel(add_noise(patterns, 0.3, 0))) == [False] * 10 + [True] * 10
+    assert NoveltyDetector(noise=0.2).fit(patterns).is_novel(add_noise(patterns, 0.3, 0)).all()
+    for learned in SPLITS.values():
+        assert NoveltyDetector().fit(DIGITS[learned]).noise_ == 0.2
 
 
 def test_blank_and_full_patterns_are_patterns_too():

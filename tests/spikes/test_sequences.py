@@ -65,9 +65,18 @@ def test_the_delay_line_recognises_other_repetitions(n, least):
     rates = [repetitions_accepted(delay_line_for(s), n, [0], s) for s in range(15)]
     assert np.mean(rates) >= least
     assert np.mean([rates[s] for s in HELD_OUT_SPEAKERS]) >= least
+
+
+@pytest.mark.parametrize("n", [5, 11])
+def test_the_delay_line_passes_the_papers_test_for_every_speaker(n):
     for speaker in range(15):
-        wrong, _ = order_errors(delay_line_for(speaker), n, [0], speaker, repetition=5)
-        assert not wrong.any()
+        assert not np.any(order_errors(delay_line_for(speaker), n, [0], speaker))
+
+
+def test_labels_move_with_their_frames():
+    model, frames = delay_line_for(3).fit(VOWELS[3, 0]), VOWELS[3, 5]
+    for order in orders(11)[:20]:
+        np.testing.assert_array_equal(model.labels(frames[order]), model.labels(frames)[order])
 
 
 def test_the_sheet_learns_exactly_the_steps_of_the_sequence():
