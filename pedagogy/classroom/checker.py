@@ -91,7 +91,9 @@ def hint(function: Function, number: int = 1) -> Feedback:
     if number not in (1, 2):
         return Feedback("No such hint", f"There are two hints, and then solution({name}).")
     following = f"hint({name}, 2)" if number == 1 else f"solution({name})"
-    return Feedback(f"Hint {number}", f"{exercise.hints[number - 1]}\nStill stuck? Run {following}.")
+    return Feedback(
+        f"Hint {number}", f"{exercise.hints[number - 1]}\nStill stuck? Run {following}."
+    )
 
 
 def solution(function: Function) -> Feedback:
@@ -172,7 +174,9 @@ def _diagnose(exercise: Exercise, cases: Sequence[tuple[Any, ...]], answers: lis
         return "Your function returns nothing. Does every path end in a return?"
     errors = [answer for answer in answers if isinstance(answer, Exception)]
     if exercise.judge and not errors:
-        verdicts = [_attempt(exercise.judge, (answer, *case)) for answer, case in zip(answers, cases)]
+        verdicts = [
+            _attempt(exercise.judge, (answer, *case)) for answer, case in zip(answers, cases)
+        ]
         if any(isinstance(verdict, Exception) for verdict in verdicts):
             return f"Your function returns {_brief(answers[0])}, not what its docstring asks for."
         return next(filter(None, verdicts), "")
@@ -186,7 +190,8 @@ def _diagnose(exercise: Exercise, cases: Sequence[tuple[Any, ...]], answers: lis
     case, answer, right = next(
         (case, answer, right)
         for case, answer, right in zip(cases, answers, expected)
-        if isinstance(answer, Exception) or (not errors and not _same(answer, right, exercise.tolerance))
+        if isinstance(answer, Exception)
+        or (not errors and not _same(answer, right, exercise.tolerance))
     )
     names = inspect.signature(exercise.solution).parameters
     given = "With " + ", ".join(f"{name} = {_brief(value)}" for name, value in zip(names, case))

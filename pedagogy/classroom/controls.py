@@ -47,7 +47,9 @@ def choice(
     label: str, options: Sequence[Any] | Mapping[str, Any], value: Any = None
 ) -> widgets.Widget:
     """A menu of `options`, or of a mapping's keys, in which case the function gets their values."""
-    pairs = list(options.items()) if isinstance(options, Mapping) else [(str(o), o) for o in options]
+    pairs = (
+        list(options.items()) if isinstance(options, Mapping) else [(str(o), o) for o in options]
+    )
     values = [option for _, option in pairs]
     index = 0 if value is None else values.index(value)
     control = widgets.Dropdown(options=pairs, index=index, **_look(label))

@@ -52,13 +52,17 @@ class Painter:
         widths = np.diff(np.round(WIDTH * shares / shares[-1])).astype(int).tolist()
         legends = [_legend(panel, width) for panel, width in zip(row, widths)]
         extra = LINE * max(-(-len(entries) // columns) for entries, columns in legends)
-        return np.hstack([self._panel(p, w, height + extra, 32 + extra) for p, w in zip(row, widths)])
+        return np.hstack(
+            [self._panel(p, w, height + extra, 32 + extra) for p, w in zip(row, widths)]
+        )
 
     def _panel(self, panel: Panel, width: int, height: int, top: int) -> np.ndarray:
         entries, columns = _legend(panel, width)
         scale = next((m for m in panel.marks if m.kind == "image" and m.label), None)
         frame = {
-            **{name: value for name, value in vars(panel).items() if name not in ("marks", "title")},
+            **{
+                name: value for name, value in vars(panel).items() if name not in ("marks", "title")
+            },
             "xlim": marks.limits(panel, "x"),
             "ylim": marks.limits(panel, "y"),
             "size": (width, height, top),
@@ -101,7 +105,9 @@ def footer(words: str) -> np.ndarray:
         canvas = _canvas(WIDTH, height)
         canvas.draw()
         for n, line in enumerate(lines, 1):
-            _write(canvas, marks.label(12, height - LINE * n, line, ha="left", va="baseline", size=9.5))
+            _write(
+                canvas, marks.label(12, height - LINE * n, line, ha="left", va="baseline", size=9.5)
+            )
         return np.array(canvas.buffer_rgba())[:, :, :3]
 
 
@@ -135,7 +141,11 @@ def _legend_width(entries: list[Mark], columns: int) -> float:
 
 
 def _named(ticks: Ticks) -> dict[float, str]:
-    return dict(ticks) if isinstance(ticks, Mapping) else dict(enumerate(() if ticks is None else ticks))
+    return (
+        dict(ticks)
+        if isinstance(ticks, Mapping)
+        else dict(enumerate(() if ticks is None else ticks))
+    )
 
 
 def _draw_frame(

@@ -48,7 +48,9 @@ class Lab:
         self._worker: threading.Thread | None = None
         self._stopped = False
 
-        self.image = widgets.Image(format="png", layout={"width": f"{WIDTH}px", "max_width": "100%"})
+        self.image = widgets.Image(
+            format="png", layout={"width": f"{WIDTH}px", "max_width": "100%"}
+        )
         self.caption = widgets.HTML()
         self._players = widgets.Box(layout={"flex_flow": "row wrap"})
         knobs = widgets.Box(list(controls.values()), layout={"flex_flow": "row wrap"})
@@ -134,7 +136,9 @@ class Lab:
     def _say(self, words: str, kind: str = "pedagogy-caption") -> None:
         style = f"line-height:1.45;white-space:pre-line;max-width:{WIDTH}px;min-height:2.9em"
         whose = f"\n<i>{html.escape(self.whose)}</i>" if self.whose else ""
-        self.caption.value = f'<div class="{kind}" style="{style}">{html.escape(words)}{whose}</div>'
+        self.caption.value = (
+            f'<div class="{kind}" style="{style}">{html.escape(words)}{whose}</div>'
+        )
 
     def _ipython_display_(self) -> None:
         """Show the live lab, with a still picture for readers who have no kernel."""

@@ -23,7 +23,9 @@ def round_range(values: np.ndarray) -> tuple[float, float]:
     """Round numbers either side of `values`. They seldom change as a slider moves."""
     values = values[np.isfinite(values)]
     low, high = (values.min(), values.max()) if values.size else (0, 1)
-    ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(low - (low == high), high + (low == high))
+    ticks = MaxNLocator(5, steps=[1, 2, 5, 10]).tick_values(
+        low - (low == high), high + (low == high)
+    )
     return float(ticks[0]), float(ticks[-1])
 
 

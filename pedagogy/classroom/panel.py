@@ -115,7 +115,9 @@ class Panel:
         A second call puts its bars beside the first's. Long names can hold a line break.
         """
         self.xticks = [str(name) for name in names]
-        return self._add("bars", range(len(names)), heights, label, colour, spread=spread, text=text)
+        return self._add(
+            "bars", range(len(names)), heights, label, colour, spread=spread, text=text
+        )
 
     def histogram(
         self, values: Any, edges: Any, label: str | None = None, colour: str | None = None
@@ -136,7 +138,9 @@ class Panel:
         alpha: float = 0.2,
     ) -> Self:
         """Shade between the curves `low` and `high`."""
-        return self._add("band", np.r_[x, x[::-1]], np.r_[low, high[::-1]], label, colour, alpha=alpha)
+        return self._add(
+            "band", np.r_[x, x[::-1]], np.r_[low, high[::-1]], label, colour, alpha=alpha
+        )
 
     def image(
         self,

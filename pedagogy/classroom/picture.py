@@ -45,7 +45,10 @@ class Picture:
     def still(self, note: str = "") -> tuple[dict[str, Any], dict[str, Any]]:
         """The data and metadata of a notebook output: a PNG with the caption drawn in."""
         pixels = np.vstack([Painter().paint(self.rows, self.heights), footer(self.caption + note)])
-        data = {"image/png": base64.b64encode(png(pixels, 6)).decode(), "text/plain": self.describe()}
+        data = {
+            "image/png": base64.b64encode(png(pixels, 6)).decode(),
+            "text/plain": self.describe(),
+        }
         return data, {"image/png": {"alt": self.describe()}}
 
     def _ipython_display_(self) -> None:

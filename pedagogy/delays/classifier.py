@@ -12,9 +12,11 @@ from sklearn.exceptions import NotFittedError
 
 from pedagogy.checks import one_of, real, whole
 from pedagogy.delays import exact, online
-from pedagogy.delays.inputs import check_tokens, closure_conventions, encode
+from pedagogy.delays.inputs import MFCCS, check_tokens, closure_conventions, encode
 from pedagogy.delays.network import Adam, Network, one_thread
 from pedagogy.speech import CONTEXT, Token
+
+SMOOTHING = 0.1  # the share of a target that the exact rule spreads over all phones
 
 
 @dataclass
@@ -35,7 +37,7 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     hidden : the number of hidden units, or one number for each of several hidden layers.
-    epochs : passes over the training tokens. None gives a small set more of them.
+    epochs : passes over the training tokens. None is 60, falling to 20 from 4,000 tokens up.
     batch_size : tokens for each step of the exact rule. The online rule steps at every frame.
     learn_delays : False freezes the delays, which makes the network a plain TDNN.
     random_state : the seed. The same seed gives the same result.
@@ -46,12 +48,13 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
     initial_delays, activation, weight_range : see `Network`.
     eq12_as_printed : keep the minus sign of eq. 12 in the online rule.
     standardise : give each input zero mean and unit variance over the training tokens.
-    subtract_mean : subtract from each token the mean MFCCs of its recording.
+    subtract_mean : the share of its recording's mean frame to subtract from each token, which
+        removes much of the microphone and some of the voice.
     context : frames before and after the phone that the network also hears.
-    timing : add inputs that tell where the phone starts and ends, and how long it is.
+    timing : add three inputs that tell where the phone starts and ends.
     class_weight : "balanced" makes rare phones count as much as common ones; None does not.
-    noise : the exact rule trains on inputs with noise of this standard deviation added.
-    weight_decay : AdamW's decay in the exact rule. None gives a small set more of it.
+    noise : the standard deviation of the random gain, shift and hiss that the exact rule trains with.
+    weight_decay : AdamW's decay in the exact rule. None sets it by the tokens for each phone.
 
     Attributes
     ----------
@@ -69,20 +72,20 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
         random_state: Any = None,
         *,
         rule: str = "exact",
-        learning_rate: float = 0.01,
+        learning_rate: float = 0.006,
         delay_rate: float = 0.03,
         taps: Sequence[int] = (3, 5),
         max_delay: Sequence[int] = (4, 8),
-        initial_delays: str = "spread",
+        initial_delays: str = "random",
         activation: str = "relu",
         weight_range: float | None = None,
         eq12_as_printed: bool = False,
         standardise: bool = True,
-        subtract_mean: bool = True,
+        subtract_mean: float = 0.7,
         context: int = 6,
         timing: bool = True,
         class_weight: str | None = "balanced",
-        noise: float = 0.5,
+        noise: float = 0.3,
         weight_decay: float | None = None,
     ) -> None:
         self.hidden = hidden
@@ -114,12 +117,13 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
             epochs=30,
             random_state=random_state,
             rule="online",
+            learning_rate=0.01,
             delay_rate=1.0,
             max_delay=(8, 8),
             initial_delays="adjacent",
             activation="tanh",
             weight_range=0.1,
-            subtract_mean=False,
+            subtract_mean=0.0,
             context=0,
             timing=False,
             class_weight=None,
@@ -137,6 +141,7 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
         self, tokens: Sequence[Token], phones: Sequence[str] | np.ndarray
     ) -> Iterator[int]:
         """`fit`, pausing after each epoch to yield its number. The model can predict meanwhile."""
+        vars(self).pop("network_", None)
         self._check_settings()
         tokens, phones = check_tokens(tokens), np.asarray(phones)
         if phones.shape != (len(tokens),):
@@ -159,10 +164,9 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
         if self.class_weight == "balanced":
             weight[:] = (counts.mean() / counts)[labels]
 
-        vars(self).pop("network_", None)
         self.classes_, self.mean_, self.scale_ = classes, mean, scale
         self.closures_ = closure_conventions(tokens)
-        self.epochs_ = self.epochs or int(np.clip(240 * len(tokens) ** -0.25, 30, 60))
+        self.epochs_ = self.epochs or min(max(240_000 // len(tokens), 20), 60)
         self.history_ = History(delays=[copy.deepcopy(network.tau)])
         train = self._online_epochs if self.rule == "online" else self._exact_epochs
         for n, (loss, scores) in enumerate(train(network, x, starts, target, weight, rng), 1):
@@ -188,7 +192,7 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
         return self._means(tokens, layer=-1)
 
     def transform(self, tokens: Sequence[Token]) -> np.ndarray:
-        """The last hidden layer's mean activity over each token, (tokens, hidden)."""
+        """The last hidden layer's mean activity over each token and its context, (tokens, hidden)."""
         return self._means(tokens, layer=-2)
 
     def activities(self, token: Token) -> list[np.ndarray]:
@@ -206,16 +210,20 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
             if pooled:
                 means.append(a[-1])
             else:
-                edges = np.column_stack([starts[:-1] + self._skip(layer), starts[1:]])
+                edges = np.column_stack(
+                    [starts[:-1] + (self._skip() if layer == -1 else 0), starts[1:]]
+                )
                 totals = np.add.reduceat(a[layer], edges.ravel()[:-1])[::2]
                 means.append(totals / np.diff(edges))
         return np.concatenate(means)
 
-    def _skip(self, layer: int = -1) -> int:
+    def _skip(self) -> int:
         """The frames at a token's start that only fill the delay lines."""
-        return 2 * self.context if layer == -1 else 0
+        return 2 * int(self.context)
 
-    def _run(self, tokens: list[Token], pooled: bool = False) -> tuple[list[np.ndarray], np.ndarray]:
+    def _run(
+        self, tokens: list[Token], pooled: bool = False
+    ) -> tuple[list[np.ndarray], np.ndarray]:
         if not hasattr(self, "network_"):
             raise NotFittedError("This classifier is not trained yet: call fit(tokens, phones).")
         if self.closures_ and not closure_conventions(tokens) <= self.closures_:
@@ -244,7 +252,7 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
         rng: np.random.Generator,
     ) -> Iterator[tuple[float, np.ndarray]]:
         rates = float(self.learning_rate), float(self.delay_rate * self.learn_delays)
-        data = x, starts, int(self._skip()), target, weight
+        data = x, starts, self._skip(), target, weight
         for _ in range(self.epochs_):
             order = rng.permutation(len(target))
             yield online.epoch(
@@ -262,19 +270,21 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
     ) -> Iterator[tuple[float, np.ndarray]]:
         tokens, batch_size = len(target), int(self.batch_size)
         batches = -(-tokens // batch_size)
-        decay = min(1.0, 15 * tokens**-0.5) if self.weight_decay is None else self.weight_decay
+        classes, decay = target.shape[1], self.weight_decay
+        if decay is None:
+            decay = min(1.0, 60 * classes / tokens)
+        target = (1 - SMOOTHING) * target + SMOOTHING / classes
         delay_rate = self.delay_rate * self.learn_delays
         adam = Adam(network, self.epochs_ * batches, self.learning_rate, delay_rate, decay)
         # Drawing new noise for every frame would take as long as the training itself, so each
         # token gets a random stretch of one long table. The timing inputs stay clean.
         table = 8192
-        noise = rng.standard_normal((table + np.diff(starts).max(), x.shape[1]), np.float32)
+        noise = rng.standard_normal((table + 2 + np.diff(starts).max(), x.shape[1]), np.float32)
         noise *= np.float32(self.noise)
-        noise[:, 13:] = 0
-        data = x, starts, int(self._skip()), target, weight
+        noise[:, MFCCS:] = 0
+        data = x, starts, self._skip(), target, weight
         for n in range(self.epochs_):
-            order, (noise_at, offset_at) = rng.permutation(tokens), rng.integers(table, size=(2, tokens))
-            batching = order, batch_size, noise, noise_at, 0.6 * noise[offset_at]
+            batching = rng.permutation(tokens), batch_size, noise, rng.integers(table, size=tokens)
             optimiser = adam.state, n * batches, adam.steps
             with one_thread():
                 result = exact.epoch(
@@ -306,6 +316,7 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
         whole("context", self.context, 0, CONTEXT)
         if self.epochs is not None:
             whole("epochs", self.epochs, 1, 100_000)
+        real("subtract_mean", self.subtract_mean, 0, 1)
         for name in ("learning_rate", "delay_rate", "noise"):
             real(name, getattr(self, name))
         if self.rule == "exact" and self.eq12_as_printed:

@@ -258,7 +258,9 @@ def backward(
 
 
 @compiled
-def adam_step(theta: np.ndarray, gradient: np.ndarray, state: np.ndarray, step: int, of: int) -> None:
+def adam_step(
+    theta: np.ndarray, gradient: np.ndarray, state: np.ndarray, step: int, of: int
+) -> None:
     """Step number `step` (from 0) of AdamW, at a rate that falls to zero along a cosine.
 
     The rows of `state` give each parameter's two moments, rate, decay, and two bounds.
@@ -292,14 +294,14 @@ def epoch(
     batch_size: int,
     noise: np.ndarray,
     noise_at: np.ndarray,
-    offset: np.ndarray,
     state: np.ndarray,
     step: int,
     of: int,
 ) -> tuple[float, np.ndarray]:
     """One pass over the tokens in `order`. Returns the mean loss and each token's scores.
 
-    Token n is heard with rows `noise_at[n]` onwards of `noise` added, and `offset[n]` throughout.
+    Each token is heard as if from another speaker: every input is scaled and shifted by a random
+    amount, and hiss is added. `noise` (rows, inputs) supplies all three, from row `noise_at[n]` on.
     """
     scores = np.empty_like(target)
     E = 0.0
@@ -315,10 +317,11 @@ def epoch(
                 d[b, j] = target[n, j]
         heard = np.empty((at[-1], x.shape[1]), np.float32)
         for b, n in enumerate(batch):
-            into, clean, hiss = heard[at[b] :], x[starts[n] :], noise[noise_at[n] :]
+            into, clean = heard[at[b] :], x[starts[n] :]
+            gain, shift, hiss = noise[noise_at[n]], noise[noise_at[n] + 1], noise[noise_at[n] + 2 :]
             for t in range(at[b + 1] - at[b]):
                 for i in range(x.shape[1]):
-                    into[t, i] = clean[t, i] + hiss[t, i] + offset[n, i]
+                    into[t, i] = (ONE + gain[i]) * clean[t, i] + shift[i] + hiss[t, i]
         loss, gradient, output = backward(theta, plan, relu, heard, at, skip, True, d, share)
         adam_step(theta, gradient, state, step, of)
         step += 1

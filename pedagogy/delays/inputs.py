@@ -6,6 +6,9 @@ import numpy as np
 
 from pedagogy.speech import Token
 
+MFCCS = 13
+RAMP = 5  # frames from a phone's edge at which a timing ramp levels off
+
 
 def check_tokens(tokens: Sequence[Token]) -> list[Token]:
     """Return `tokens` as a list, or say why they are not tokens."""
@@ -26,26 +29,29 @@ def closure_conventions(tokens: list[Token]) -> set[bool]:
 
 
 def encode(
-    tokens: list[Token], context: int, timing: bool, subtract_mean: bool
+    tokens: list[Token], context: int, timing: bool, subtract_mean: float
 ) -> tuple[np.ndarray, np.ndarray]:
     """Lay the tokens end to end: float32 x (frames, inputs), and where each starts (tokens + 1,).
 
-    Each token brings `context` frames on both sides.
+    Each token brings `context` frames on both sides, less the share `subtract_mean` of its
+    recording's mean frame. `timing` adds three inputs to the 13 MFCCs: a mark that is 1 inside
+    the phone, and two ramps from -1 to 1 that cross zero at its first and at its last frame.
     """
     pieces = [token.with_context(context) for token in tokens]
     lengths = np.array([len(piece) for piece in pieces], np.int64)
     starts = np.concatenate([[0], lengths.cumsum()])
     x = np.concatenate(pieces, dtype=np.float32)
     if subtract_mean:
-        x -= np.repeat([token.recording_mean for token in tokens], lengths, axis=0)
+        means = np.array([token.recording_mean for token in tokens])
+        x -= np.repeat(np.float32(subtract_mean) * means, lengths, axis=0)
     if timing:
         n = np.repeat(lengths - 2 * context, lengths)
         t = np.arange(len(x)) - np.repeat(starts[:-1] + context, lengths)
-        inside = (t >= 0) & (t < n)
-        position = np.clip((2 * t + 1) / n - 1, -1, 1)
-        duration = np.repeat(np.log([token.duration for token in tokens]), lengths)
-        x = np.column_stack([x, inside, position, duration]).astype(np.float32)
+        ramps = np.clip(np.array([t, t - (n - 1)], np.float32) / RAMP, -1, 1)
+        x = np.column_stack([x, (t >= 0) & (t < n), *ramps])
     if not np.isfinite(x).all():
         token = tokens[np.searchsorted(starts, np.isfinite(x).all(axis=1).argmin(), "right") - 1]
-        raise ValueError(f"/{token.phone}/ at {token.start:.2f} s of {token.path} holds NaN or infinity.")
+        raise ValueError(
+            f"/{token.phone}/ at {token.start:.2f} s of {token.path} holds NaN or infinity."
+        )
     return x, starts

@@ -89,7 +89,9 @@ class Network:
 
         rng = np.random.default_rng(random_state)
         for w in self.w:
-            limit = w[0].size ** -0.5 if weight_range is None else real("weight_range", weight_range)
+            limit = (
+                w[0].size ** -0.5 if weight_range is None else real("weight_range", weight_range)
+            )
             w[:] = rng.uniform(-limit, limit, w.shape)
         for tau, k, d in zip(self.tau, K, D):
             if initial_delays == "random":
@@ -136,8 +138,14 @@ class Network:
         With `skip`, the output is each sequence's mean over time after that many frames.
         """
         self._check_parameters()
-        if x.shape != (starts[-1], self.plan[0, 1]) or starts[0] or np.diff(starts).min() <= (skip or 0):
-            raise ValueError(f"Sequences that start at {starts} do not fit an x of shape {x.shape}.")
+        if (
+            x.shape != (starts[-1], self.plan[0, 1])
+            or starts[0]
+            or np.diff(starts).min() <= (skip or 0)
+        ):
+            raise ValueError(
+                f"Sequences that start at {starts} do not fit an x of shape {x.shape}."
+            )
         pooled = skip is not None
         return exact.forward(self.theta, self.plan, self.relu, x, starts, skip or 0, pooled)[0]
 
@@ -149,7 +157,9 @@ class Network:
         self._check_parameters()
         x, d = self._sequence("x", x, self.plan[0, 1]), self._sequence("d", d, self.plan[-1, 0])
         if len(x) != len(d):
-            raise ValueError(f"x has {len(x)} frames and d has {len(d)}: they must be equally long.")
+            raise ValueError(
+                f"x has {len(x)} frames and d has {len(d)}: they must be equally long."
+            )
         weight = np.zeros(len(x), np.float32)
         weight[whole("skip", skip, 0, len(x) - 1) :] = 1 / (len(x) - skip)
         starts = np.array([0, len(x)], np.int64)
