@@ -151,7 +151,7 @@ def _same(a: Any, b: Any, tolerance: float) -> bool:
         keys = isinstance(a, Mapping) and set(a) == set(b)
         return keys and all(_same(a[key], b[key], tolerance) for key in b)
     if isinstance(b, tuple | list):
-        sized = isinstance(a, tuple | list) or np.ndim(a) > 0
+        sized = isinstance(a, tuple | list) or (isinstance(a, np.ndarray) and a.ndim > 0)
         return sized and len(a) == len(b) and all(_same(x, y, tolerance) for x, y in zip(a, b))
     if not isinstance(b, np.ndarray | np.generic | int | float | str):
         return b is not None or a is None  # any other object is an argument, such as a function
@@ -199,7 +199,8 @@ def _diagnose(exercise: Exercise, cases: Sequence[tuple[Any, ...]], answers: lis
         frames = traceback.extract_tb(answer.__traceback__)[1:]
         where = f" at the line: {frames[0].line}" if frames and frames[0].line else ""
         return f"{given}, your function stops{where}\n{type(answer).__name__}: {answer}"
-    return f"{_contrast(answer, right)}{given}, it gives {_brief(answer)}; it should give {_brief(right)}."
+    example = f"{given}, it gives {_brief(answer)}; it should give {_brief(right)}."
+    return _contrast(answer, right) + example
 
 
 def _contrast(answer: Any, right: Any) -> str:

@@ -31,7 +31,8 @@ def slider(label: str, low: float, high: float, value: float, step: float = 1) -
     """A slider from `low` to `high`. It gives whole numbers if `low` and `step` are whole."""
     whole = isinstance(low, int) and isinstance(step, int)
     kind = widgets.IntSlider if whole else widgets.FloatSlider
-    number = {} if whole else {"readout_format": ".4~g"}
+    decimals = len(np.format_float_positional(step).partition(".")[2])
+    number = {} if whole else {"readout_format": f".{decimals}f"}
     control = kind(min=low, max=high, value=value, step=step, **number, **_look(label))
     return _with_ends(control, [low, high])
 

@@ -69,8 +69,9 @@ class Painter:
             "scale": scale and (scale.label, scale.style["colours"], marks.colour_range(scale)),
         }
         key = repr((frame, [(mark.label, mark.kind, mark.colour) for mark in entries]))
-        canvas, axes, empty = self._frames.pop(key, None) or _draw_frame(frame, entries, columns)
-        self._frames[key] = canvas, axes, empty
+        known = key in self._frames
+        drawn = self._frames.pop(key) if known else _draw_frame(frame, entries, columns)
+        canvas, axes, empty = self._frames[key] = drawn  # now the newest
         if len(self._frames) > FRAMES_KEPT:
             del self._frames[next(iter(self._frames))]
 
@@ -83,6 +84,9 @@ class Painter:
             if not isinstance(artist, Text):
                 artist.set_clip_box(axes.bbox)
             artist.draw(renderer)
+        if axes.axison:  # an image would hide these
+            axes.spines["left"].draw(renderer)
+            axes.spines["bottom"].draw(renderer)
         size = min(10.5, 10.5 * (width - 16) / max(text_width(panel.title, 10.5), 1))
         middle = _centre(axes, text_width(panel.title, size), width)
         _write(canvas, marks.label(middle, height - 15, panel.title, size=size))
@@ -113,7 +117,7 @@ def footer(words: str) -> np.ndarray:
 
 def _canvas(width: int, height: int) -> FigureCanvasAgg:
     inches = (width + 0.01) / DPI, (height + 0.01) / DPI  # never rounded down by a pixel
-    return FigureCanvasAgg(Figure(inches, DPI, facecolor="white", layout="none"))
+    return FigureCanvasAgg(Figure(inches, DPI, facecolor="white"))
 
 
 def _write(canvas: FigureCanvasAgg, text: Text) -> None:
@@ -164,14 +168,17 @@ def _draw_frame(
     axes = canvas.figure.add_axes(tuple(box / [width, height, width, height]))
 
     for name, axis, ticks, room in [
-        ("x", axes.xaxis, xticks, box[2] / 55),
+        ("x", axes.xaxis, xticks, box[2] / 48),
         ("y", axes.yaxis, yticks, box[3] / 34),
     ]:
         axes.set(**{f"{name}scale": "log" if frame[f"{name}log"] else "linear"})
         if frame[f"{name}ticks"] is not None:
             axis.set_ticks(list(ticks), list(ticks.values()), parse_math=False)
         elif not frame[f"{name}log"]:
-            axis.set_major_locator(MaxNLocator(max(int(room), 2), steps=[1, 2, 5, 10]))
+            whole = abs(np.diff(frame[f"{name}lim"])[0]) > 2.5  # no half frames or half epochs
+            axis.set_major_locator(
+                MaxNLocator(max(int(room), 2), steps=[1, 2, 5, 10], integer=whole)
+            )
         axis.set_minor_locator(NullLocator())
         axis.set_label_text(frame[name] or "", size=9.5, parse_math=False)
         axes.set(**{f"{name}lim": frame[f"{name}lim"]})

@@ -1,0 +1,1 @@
+"""Panels that the lessons share, and diagrams: one module for each topic."""

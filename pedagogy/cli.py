@@ -1,0 +1,101 @@
+"""The `pedagogy` command. Each sub-command imports what it needs, so that `--help` is quick."""
+
+import argparse
+import os
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+
+def copy(folder: Path) -> None:
+    """Copy the lessons to a folder, never over an existing file."""
+    from pedagogy.lessons import copy_lessons
+
+    print(*copy_lessons(folder), f"The lessons are in {folder.resolve()}", sep="\n")
+
+
+def start(folder: Path, port: int, browser: bool) -> None:
+    """Copy the lessons to a working folder, and open JupyterLab on lesson 00."""
+    from jupyterlab.labapp import LabApp
+
+    from pedagogy.lessons import lesson_files
+    from pedagogy.warmup import compile_loops
+
+    copy(folder)
+    print("Getting the models ready (up to 20 s, the first time only)...", flush=True)
+    compile_loops()
+    options = [
+        "--ServerApp.ip=127.0.0.1",
+        f"--ServerApp.port={port}",
+        f"--ServerApp.root_dir={folder.resolve()}",
+        f"--LabApp.default_url=/lab/tree/{lesson_files()[0].name}",
+        "--LabApp.news_url=None",
+        "--LabApp.check_for_updates_class=jupyterlab.NeverCheckForUpdate",
+    ]
+    if hasattr(os, "geteuid") and os.geteuid() == 0:
+        options.append("--allow-root")
+    LabApp.launch_instance(options if browser else [*options, "--no-browser"])
+
+
+def refresh(lessons: list[Path]) -> None:
+    """Run lessons, and save their outputs in the form that validation expects."""
+    from nbclient.exceptions import CellExecutionError
+
+    import pedagogy.lessons
+    from pedagogy.warmup import compile_loops
+
+    compile_loops()
+    for lesson in lessons:
+        try:
+            pedagogy.lessons.refresh(lesson)
+        except CellExecutionError as error:
+            raise ValueError(f"{lesson} failed, and is unchanged.\n{error}") from None
+        print(f"Refreshed {lesson}")
+
+
+def align(folder: Path, check_fit: bool) -> None:
+    """Write phone TextGrids for recordings that have plain transcripts."""
+    from pedagogy.speech.align import align_folder
+
+    report = align_folder(folder, check_fit=check_fit)
+    print(report)
+    if report.failed:
+        sys.exit(1)
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="pedagogy", description="Time in neural networks.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    sub = {}
+    for run in (start, copy, align, refresh):
+        sub[run.__name__] = commands.add_parser(
+            run.__name__, help=run.__doc__, description=run.__doc__
+        )
+        sub[run.__name__].set_defaults(run=run)
+
+    add = sub["start"].add_argument
+    add(
+        "folder",
+        metavar="DIR",
+        type=Path,
+        nargs="?",
+        default="my-lessons",
+        help="default: my-lessons",
+    )
+    add("--port", type=int, default=8888, help="default: 8888, or the next free one")
+    add("--no-browser", dest="browser", action="store_false", help="only print the address")
+    sub["copy"].add_argument("folder", metavar="DIR", type=Path)
+    sub["refresh"].add_argument("lessons", metavar="NOTEBOOK", type=Path, nargs="+")
+    add = sub["align"].add_argument
+    add("folder", metavar="DIR", type=Path)
+    add("--trust", dest="check_fit", action="store_false", help="keep transcripts that fit badly")
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> None:
+    """Run the command line. A fault in the user's input ends in one message, not a traceback."""
+    arguments = vars(_parser().parse_args(argv))
+    try:
+        arguments.pop("run")(**arguments)
+    except (ValueError, OSError, ImportError) as error:
+        sys.exit(f"pedagogy: {error}")

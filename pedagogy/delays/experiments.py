@@ -1,0 +1,54 @@
+"""What the paper reports, and the protocol by which we test a classifier."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.model_selection import GroupKFold, cross_val_predict
+
+from pedagogy.speech import Tokens
+
+#: Table 1: the paper's tokens of each phone, (train, test).
+TABLE_1 = {
+    "ah": (2200, 879), "ax": (3352, 1323), "uh": (502, 221),
+    "dh": (2058, 822), "f": (2093, 911), "sh": (2144, 796),
+    "b": (399, 182), "g": (1337, 546), "p": (2056, 779),
+}  # fmt: skip
+#: The only three rates in the paper's text. The rest are in its figures, which we lack.
+PAPER_RATES = {
+    "vowels": "35.28% in test; up to 54% in training",
+    "fricatives": "up to 60% in training",
+    "plosives": "no rate in the text",
+}
+#: The iterations at which Figures 6, 7 and 9 were taken. We read an iteration as an epoch.
+PAPER_EPOCHS = {"vowels": 773, "fricatives": 112, "plosives": 1687}
+
+
+def held_out_answers(model: Any, tokens: Tokens, seeds: Iterable[int] = range(5)) -> np.ndarray:
+    """(seeds, tokens): the phone that `model` hears in each token, never having met its speaker.
+
+    The speakers are dealt into four folds, and each is answered by a model trained on the rest.
+    """
+    answers = []
+    for seed in seeds:
+        seeded = clone(model)
+        if "random_state" in seeded.get_params():
+            seeded.set_params(random_state=seed)
+        folds = {"groups": tokens.speakers, "cv": GroupKFold(4)}
+        answers.append(cross_val_predict(seeded, tokens, tokens.phones, **folds))
+    return np.array(answers)
+
+
+def phone_rates(answers: np.ndarray, phones: np.ndarray) -> np.ndarray:
+    """The percent right of each phone, in alphabetical order: (..., tokens) -> (..., phones).
+
+    Its mean over phones is the balanced rate.
+    """
+    rates = [np.mean(answers[..., phones == p] == p, axis=-1) for p in np.unique(phones)]
+    return 100 * np.stack(rates, axis=-1)
+
+
+def mean_sd(percents: Any) -> str:
+    """A mean and standard deviation, as in "≈73.2% ± 1.1". ≈ marks what varies between CPUs."""
+    return f"≈{np.mean(percents):.1f}% ± {np.std(percents, ddof=1):.1f}"
