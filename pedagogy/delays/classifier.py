@@ -12,7 +12,14 @@ from sklearn.exceptions import NotFittedError
 
 from pedagogy.checks import one_of, real, whole
 from pedagogy.delays import exact, online
-from pedagogy.delays.inputs import MFCCS, check_tokens, closure_conventions, encode
+from pedagogy.delays.inputs import (
+    MFCCS,
+    check_tokens,
+    closure_conventions,
+    encode,
+    mean_and_scale,
+    voices,
+)
 from pedagogy.delays.network import Adam, Network, one_thread
 from pedagogy.speech import CONTEXT, Token
 
@@ -37,7 +44,7 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
     Parameters
     ----------
     hidden : the number of hidden units, or one number for each of several hidden layers.
-    epochs : passes over the training tokens. None is 60, falling to 20 from 4,000 tokens up.
+    epochs : passes over the training tokens. None is 80 up to 3,000 tokens, and 20 from 12,000.
     batch_size : tokens for each step of the exact rule. The online rule steps at every frame.
     learn_delays : False freezes the delays, which makes the network a plain TDNN.
     random_state : the seed. The same seed gives the same result.
@@ -47,13 +54,15 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
     taps, max_delay : for the hidden layers and for the output layer, or one for every layer.
     initial_delays, activation, weight_range : see `Network`.
     eq12_as_printed : keep the minus sign of eq. 12 in the online rule.
-    standardise : give each input zero mean and unit variance over the training tokens.
+    standardise : give each input zero mean and unit variance over the training tokens. The exact
+        rule evens out the MFCCs' variances only halfway, so the low coefficients stay the larger.
     subtract_mean : the share of its recording's mean frame to subtract from each token, which
         removes much of the microphone and some of the voice.
     context : frames before and after the phone that the network also hears.
     timing : add three inputs that tell where the phone starts and ends.
     class_weight : "balanced" makes rare phones count as much as common ones; None does not.
-    noise : the standard deviation of the random gain, shift and hiss that the exact rule trains with.
+    noise : how much the exact rule disguises each token in training. It is the standard deviation
+        of a random shift and of hiss, and frequencies are stretched by up to exp(±noise / 2).
     weight_decay : AdamW's decay in the exact rule. None sets it by the tokens for each phone.
 
     Attributes
@@ -72,7 +81,7 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
         random_state: Any = None,
         *,
         rule: str = "exact",
-        learning_rate: float = 0.006,
+        learning_rate: float = 0.008,
         delay_rate: float = 0.03,
         taps: Sequence[int] = (3, 5),
         max_delay: Sequence[int] = (4, 8),
@@ -155,8 +164,7 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
         network = self._new_network(x.shape[1], len(classes), rng)
         mean, scale = np.zeros(x.shape[1], np.float32), np.ones(x.shape[1], np.float32)
         if self.standardise:
-            mean[:], scale[:] = x.mean(axis=0, dtype=float), x.std(axis=0, dtype=float)
-            scale[scale < 1e-6] = 1
+            mean, scale = mean_and_scale(x, halfway=self.rule == "exact")
         x -= mean
         x /= scale
         target = np.eye(len(classes), dtype=np.float32)[labels]
@@ -166,7 +174,7 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
 
         self.classes_, self.mean_, self.scale_ = classes, mean, scale
         self.closures_ = closure_conventions(tokens)
-        self.epochs_ = self.epochs or min(max(240_000 // len(tokens), 20), 60)
+        self.epochs_ = self.epochs or min(max(240_000 // len(tokens), 20), 80)
         self.history_ = History(delays=[copy.deepcopy(network.tau)])
         train = self._online_epochs if self.rule == "online" else self._exact_epochs
         for n, (loss, scores) in enumerate(train(network, x, starts, target, weight, rng), 1):
@@ -279,12 +287,14 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
         # Drawing new noise for every frame would take as long as the training itself, so each
         # token gets a random stretch of one long table. The timing inputs stay clean.
         table = 8192
-        noise = rng.standard_normal((table + 2 + np.diff(starts).max(), x.shape[1]), np.float32)
+        noise = rng.standard_normal((table + 1 + np.diff(starts).max(), x.shape[1]), np.float32)
         noise *= np.float32(self.noise)
         noise[:, MFCCS:] = 0
+        disguises = voices(self.noise / 2, self.mean_, self.scale_), noise
         data = x, starts, self._skip(), target, weight
         for n in range(self.epochs_):
-            batching = rng.permutation(tokens), batch_size, noise, rng.integers(table, size=tokens)
+            order, noise_at = rng.permutation(tokens), rng.integers(table, size=tokens)
+            batching = order, batch_size, *disguises, noise_at
             optimiser = adam.state, n * batches, adam.steps
             with one_thread():
                 result = exact.epoch(
@@ -317,7 +327,8 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
         if self.epochs is not None:
             whole("epochs", self.epochs, 1, 100_000)
         real("subtract_mean", self.subtract_mean, 0, 1)
-        for name in ("learning_rate", "delay_rate", "noise"):
+        real("noise", self.noise, 0, 10)
+        for name in ("learning_rate", "delay_rate"):
             real(name, getattr(self, name))
         if self.rule == "exact" and self.eq12_as_printed:
             raise ValueError('eq12_as_printed belongs to the paper\'s rule: set rule="online".')

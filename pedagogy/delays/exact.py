@@ -292,6 +292,7 @@ def epoch(
     weight: np.ndarray,
     order: np.ndarray,
     batch_size: int,
+    voices: np.ndarray,
     noise: np.ndarray,
     noise_at: np.ndarray,
     state: np.ndarray,
@@ -300,8 +301,8 @@ def epoch(
 ) -> tuple[float, np.ndarray]:
     """One pass over the tokens in `order`. Returns the mean loss and each token's scores.
 
-    Each token is heard as if from another speaker: every input is scaled and shifted by a random
-    amount, and hiss is added. `noise` (rows, inputs) supplies all three, from row `noise_at[n]` on.
+    Each token is heard as if from another speaker: in one of the `voices`, with each input shifted
+    by a random amount, and with hiss. `noise` (rows, inputs) supplies both, from row `noise_at[n]`.
     """
     scores = np.empty_like(target)
     E = 0.0
@@ -317,11 +318,12 @@ def epoch(
                 d[b, j] = target[n, j]
         heard = np.empty((at[-1], x.shape[1]), np.float32)
         for b, n in enumerate(batch):
-            into, clean = heard[at[b] :], x[starts[n] :]
-            gain, shift, hiss = noise[noise_at[n]], noise[noise_at[n] + 1], noise[noise_at[n] + 2 :]
-            for t in range(at[b + 1] - at[b]):
+            into, voice = heard[at[b] : at[b + 1]], voices[noise_at[n] % len(voices)]
+            np.dot(x[starts[n] : starts[n + 1]], voice[:-1], into)
+            offset, shift, hiss = voice[-1], noise[noise_at[n]], noise[noise_at[n] + 1 :]
+            for t in range(len(into)):
                 for i in range(x.shape[1]):
-                    into[t, i] = (ONE + gain[i]) * clean[t, i] + shift[i] + hiss[t, i]
+                    into[t, i] += offset[i] + shift[i] + hiss[t, i]
         loss, gradient, output = backward(theta, plan, relu, heard, at, skip, True, d, share)
         adam_step(theta, gradient, state, step, of)
         step += 1

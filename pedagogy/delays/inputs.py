@@ -1,10 +1,12 @@
 """From phone tokens to the frames that a delay network reads."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 
 import numpy as np
+from scipy.fft import dct
 
-from pedagogy.speech import Token
+from pedagogy.speech import SAMPLE_RATE, Token, hz_to_mel, mel_filterbank
 
 MFCCS = 13
 RAMP = 5  # frames from a phone's edge at which a timing ramp levels off
@@ -55,3 +57,44 @@ def encode(
             f"/{token.phone}/ at {token.start:.2f} s of {token.path} holds NaN or infinity."
         )
     return x, starts
+
+
+def mean_and_scale(x: np.ndarray, halfway: bool) -> tuple[np.ndarray, np.ndarray]:
+    """The float32 mean and standard deviation of each input, for (x - mean) / scale.
+
+    High MFCCs vary little and tell little, and unit variance makes them as loud as the low ones.
+    `halfway` moves each MFCC's scale halfway (in logarithms) to the mean scale of all 13.
+    """
+    mean, scale = x.mean(axis=0, dtype=float), x.std(axis=0, dtype=float)
+    scale[scale < 1e-6] = 1
+    if halfway:
+        logs = np.log(scale[:MFCCS])
+        scale[:MFCCS] = np.exp((logs + logs.mean()) / 2)
+    return mean.astype(np.float32), scale.astype(np.float32)
+
+
+@lru_cache(maxsize=64)
+def warp(stretch: float) -> np.ndarray:
+    """The (13, 13) matrix for which `mfccs @ matrix` has every frequency multiplied by `stretch`.
+
+    A shorter vocal tract raises all its resonances by one factor. The matrix turns MFCCs back into
+    log energies in mel bands, reads each band at its frequency / `stretch`, and transforms again.
+    """
+    hz = np.arange(SAMPLE_RATE // 2)
+    centres = hz[mel_filterbank(hz).argmax(axis=1)]
+    cosines = dct(np.eye(len(centres)), norm="ortho", axis=0)[:MFCCS]
+    moved = [np.interp(hz_to_mel(centres / stretch), hz_to_mel(centres), row) for row in cosines]
+    return np.array(moved) @ cosines.T
+
+
+def voices(amount: float, mean: np.ndarray, scale: np.ndarray) -> np.ndarray:
+    """Seven warps, from exp(-amount) to exp(amount), for inputs that are (x - mean) / scale.
+
+    Returns float32 (7, inputs + 1, inputs). Voice v turns a frame into frame @ v[:-1] + v[-1].
+    """
+    maps = []
+    for stretch in np.exp(np.linspace(-amount, amount, 7)):
+        matrix = np.eye(len(mean))
+        matrix[:MFCCS, :MFCCS] = warp(stretch)
+        maps.append(np.vstack([scale[:, None] * matrix, mean @ matrix - mean]) / scale)
+    return np.array(maps, np.float32)
