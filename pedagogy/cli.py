@@ -1,6 +1,7 @@
 """The `pedagogy` command. Each sub-command imports what it needs, so that `--help` is quick."""
 
 import argparse
+import io
 import os
 import sys
 from collections.abc import Sequence
@@ -53,6 +54,25 @@ def refresh(lessons: list[Path]) -> None:
         print(f"Refreshed {lesson}")
 
 
+def reproduce(corpus: Path | None, seeds: int, paper_epochs: bool, all_phones: bool) -> None:
+    """Compute both papers' tables from scratch, or the first paper's on your own corpus."""
+    from pedagogy import reproduce as tables
+    from pedagogy.checks import whole
+    from pedagogy.speech import load_corpus
+
+    whole("--seeds", seeds, 1, 1000)
+    speech = load_corpus(corpus)
+    print("## Adaptive delays\n")
+    for table in tables.phoneme_tables(speech, seeds, paper_epochs):
+        print(table, flush=True)
+    if all_phones:
+        print(tables.all_phones_table(speech, seeds), flush=True)
+    if corpus is None:
+        print("## The spiking sheet\n")
+        print(tables.digit_table(), flush=True)
+        print(tables.vowel_table())
+
+
 def align(folder: Path, check_fit: bool) -> None:
     """Write phone TextGrids for recordings that have plain transcripts."""
     from pedagogy.speech.align import align_folder
@@ -67,7 +87,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(prog="pedagogy", description="Time in neural networks.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     sub = {}
-    for run in (start, copy, align, refresh):
+    for run in (start, copy, reproduce, align, refresh):
         sub[run.__name__] = commands.add_parser(
             run.__name__, help=run.__doc__, description=run.__doc__
         )
@@ -86,6 +106,11 @@ def _parser() -> argparse.ArgumentParser:
     add("--no-browser", dest="browser", action="store_false", help="only print the address")
     sub["copy"].add_argument("folder", metavar="DIR", type=Path)
     sub["refresh"].add_argument("lessons", metavar="NOTEBOOK", type=Path, nargs="+")
+    add = sub["reproduce"].add_argument
+    add("--corpus", metavar="DIR", type=Path, help="labelled recordings; default: our TIMIT sample")
+    add("--seeds", type=int, default=5, help="runs of each phoneme classifier; default: 5")
+    add("--paper-epochs", action="store_true", help="773, 112 and 1,687 epochs in place of 30")
+    add("--all-phones", action="store_true", help="add one classifier for all 39 phones")
     add = sub["align"].add_argument
     add("folder", metavar="DIR", type=Path)
     add("--trust", dest="check_fit", action="store_false", help="keep transcripts that fit badly")
@@ -94,6 +119,8 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(argv: Sequence[str] | None = None) -> None:
     """Run the command line. A fault in the user's input ends in one message, not a traceback."""
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Windows would give a pipe its old code page
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     arguments = vars(_parser().parse_args(argv))
     try:
         arguments.pop("run")(**arguments)

@@ -18,7 +18,7 @@ def _look(label: str) -> dict[str, Any]:
         "description": label,
         "tooltip": label,
         "style": {"description_width": "175px"},
-        "layout": {"width": "420px", "max_width": "98%"},
+        "layout": {"width": "450px", "max_width": "98%"},
     }
 
 
@@ -90,7 +90,7 @@ def player(label: str, low: int, high: int, value: int, step: int = 1) -> widget
 def upload(label: str, accept: str = "") -> widgets.Widget:
     """A button that takes files from the student's computer, as a tuple of (name, bytes)."""
     button = widgets.FileUpload(description=label, accept=accept, multiple=True)
-    button.layout.width = "420px"
+    button.layout.width = "450px"
     control = _Composite(label, [button], [])
 
     def as_pairs(files: Sequence[Any]) -> tuple[tuple[str, bytes], ...]:

@@ -123,7 +123,6 @@ class Lab:
     def _show(self, picture: Picture) -> None:
         self.picture, self.error = picture, None
         self.image.value = png(self._painter.paint(picture.rows, picture.heights))
-        self.image.tooltip = picture.describe()
         self._say(picture.caption)
         while len(self._players.children) < len(picture.sounds):
             audio = widgets.Audio(format="wav", autoplay=False, loop=False)
@@ -136,9 +135,10 @@ class Lab:
     def _say(self, words: str, kind: str = "pedagogy-caption") -> None:
         style = f"line-height:1.45;white-space:pre-line;max-width:{WIDTH}px;min-height:2.9em"
         whose = f"\n<i>{html.escape(self.whose)}</i>" if self.whose else ""
-        self.caption.value = (
-            f'<div class="{kind}" style="{style}">{html.escape(words)}{whose}</div>'
-        )
+        # An Image widget takes no alt text, so screen readers get it from an empty element here.
+        alt = f'<span role="img" aria-label="{html.escape(self.picture.describe())}"></span>'
+        text = f'<div class="{kind}" style="{style}">{html.escape(words)}{whose}</div>'
+        self.caption.value = alt + text
 
     def _ipython_display_(self) -> None:
         """Show the live lab, with a still picture for readers who have no kernel."""

@@ -25,19 +25,23 @@ PAPER_RATES = {
 PAPER_EPOCHS = {"vowels": 773, "fricatives": 112, "plosives": 1687}
 
 
+def seeded(model: Any, seed: int) -> Any:
+    """An untrained copy of `model` with this seed, if it takes one."""
+    takes_one = "random_state" in model.get_params()
+    return clone(model).set_params(random_state=seed) if takes_one else clone(model)
+
+
 def held_out_answers(model: Any, tokens: Tokens, seeds: Iterable[int] = range(5)) -> np.ndarray:
     """(seeds, tokens): the phone that `model` hears in each token, never having met its speaker.
 
     The speakers are dealt into four folds, and each is answered by a model trained on the rest.
     """
-    answers = []
-    for seed in seeds:
-        seeded = clone(model)
-        if "random_state" in seeded.get_params():
-            seeded.set_params(random_state=seed)
-        folds = {"groups": tokens.speakers, "cv": GroupKFold(4)}
-        answers.append(cross_val_predict(seeded, tokens, tokens.phones, **folds))
-    return np.array(answers)
+    speakers = len(set(tokens.speakers))
+    if speakers < 2:
+        raise ValueError("Testing on unseen speakers needs two speakers or more, one to a folder.")
+    folds = {"groups": tokens.speakers, "cv": GroupKFold(min(4, speakers))}
+    models = (seeded(model, seed) for seed in seeds)
+    return np.array([cross_val_predict(each, tokens, tokens.phones, **folds) for each in models])
 
 
 def phone_rates(answers: np.ndarray, phones: np.ndarray) -> np.ndarray:

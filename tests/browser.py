@@ -1,0 +1,86 @@
+"""Open the lessons as a student does: `pedagogy start`, then JupyterLab in Chromium on loopback."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import contextmanager
+
+PATIENCE = 180  # seconds
+BROWSERS = ("chromium", "chromium-browser", "google-chrome")
+CHROMIUM = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, BROWSERS)), None)
+
+
+@contextmanager
+def jupyter(folder, theme="JupyterLab Light"):
+    """Run `pedagogy start` with settings of its own under `folder`, and yield its address."""
+    for plugin, settings in {
+        "notebook-extension/tracker": '{"windowingMode": "none"}',  # keep every cell in the page
+        "apputils-extension/themes": f'{{"theme": "{theme}"}}',
+    }.items():
+        path = folder / f"config/lab/user-settings/@jupyterlab/{plugin}.jupyterlab-settings"
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_text(settings)
+    own = {"JUPYTER_CONFIG_DIR": str(folder / "config"), "JUPYTER_DATA_DIR": str(folder / "data")}
+    command = [sys.executable, "-c", "from pedagogy.cli import main; main()", "start"]
+    with open(folder / "log", "w") as log:
+        options = {"cwd": folder, "env": os.environ | own, "stdout": log, "stderr": log}
+        server = subprocess.Popen([*command, "--no-browser", "--port", "18888"], **options)
+    try:
+        deadline = time.monotonic() + PATIENCE
+        address = r"http://127\.0\.0\.1:\d+/\S*\?token=\w+"
+        while not (found := re.search(address, said := (folder / "log").read_text())):
+            assert server.poll() is None and time.monotonic() < deadline, said
+            time.sleep(0.2)
+        yield found.group()
+    finally:
+        server.terminate()
+        server.wait(PATIENCE)
+
+
+@contextmanager
+def laptop_page():
+    """A page in Chromium, the size of a laptop's screen."""
+    from playwright.sync_api import expect, sync_playwright
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=CHROMIUM)
+        page = browser.new_page(viewport={"width": 1366, "height": 900})
+        page.set_default_timeout(1000 * PATIENCE)
+        expect.set_options(timeout=1000 * PATIENCE)
+        yield page
+        browser.close()
+
+
+def open_notebook(page, address, name):
+    """Open one notebook alone, and wait for its kernel."""
+    page.goto(re.sub(r"/lab\S*\?", f"/lab/tree/{name}?reset&", address))
+    page.locator(".jp-StatusBar-Widget").get_by_text("| Idle").wait_for()
+
+
+def run_all(page):
+    """Run every cell, from the menu, and wait for the last."""
+    page.locator(".lm-MenuBar-itemLabel", has_text="Run").click()
+    page.locator(".lm-Menu-itemLabel", has_text=re.compile("^Run All Cells$")).click()
+    prompts = page.locator(".jp-CodeCell .jp-InputPrompt", has_text="[*]")
+    prompts.first.wait_for()
+    prompts.last.wait_for(state="detached")
+
+
+def lab_with(page, label):
+    """The lab that has a control with this label."""
+    lab = page.locator(".pedagogy-lab", has=page.get_by_text(label, exact=True)).first
+    lab.scroll_into_view_if_needed()
+    return lab
+
+
+def drag(page, lab, label, to, steps=1):
+    """Drag a slider's handle with the mouse, to the share `to` of its track."""
+    slider = lab.locator(".widget-slider", has=page.get_by_text(label, exact=True))
+    slider.locator(".noUi-handle").hover()
+    track = slider.locator(".noUi-base").bounding_box()
+    page.mouse.down()
+    page.mouse.move(track["x"] + to * track["width"], track["y"] + track["height"] / 2, steps=steps)
+    page.mouse.up()
