@@ -20,10 +20,11 @@ from pedagogy.delays.inputs import (
     mean_and_scale,
     voices,
 )
-from pedagogy.delays.network import Adam, Network, one_thread
+from pedagogy.delays.network import Adam, Diverged, Network, one_thread
 from pedagogy.speech import CONTEXT, Token
 
 SMOOTHING = 0.1  # the share of a target that the exact rule spreads over all phones
+FLAT = 1e-3  # a slope, or a spread of scores, below which a network has stopped responding
 
 
 @dataclass
@@ -141,16 +142,26 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
         ).set_params(**changes)
 
     def fit(self, tokens: Sequence[Token], phones: Sequence[str] | np.ndarray) -> Self:
-        """Train from scratch on `tokens`, whose right answers are `phones`."""
+        """Train from scratch on `tokens`, whose right answers are `phones`.
+
+        Raises `Diverged` if the weights blow up, or if the network ends up unable to learn.
+        """
+        tokens = check_tokens(tokens)
         for _ in self.fit_epochs(tokens, phones):
             pass
+        if fault := self._fault(tokens[:: 1 + len(tokens) // 64]):
+            self._forget()
+            raise Diverged(f"Training diverged: {fault}. Lower the learning rate.")
         return self
 
     def fit_epochs(
         self, tokens: Sequence[Token], phones: Sequence[str] | np.ndarray
     ) -> Iterator[int]:
-        """`fit`, pausing after each epoch to yield its number. The model can predict meanwhile."""
-        vars(self).pop("network_", None)
+        """`fit`, pausing after each epoch to yield its number. The model can predict meanwhile.
+
+        This is for watching, so a network that saturates or dies runs on. A blow-up still raises.
+        """
+        self._forget()
         self._check_settings()
         tokens, phones = check_tokens(tokens), np.asarray(phones)
         if phones.shape != (len(tokens),):
@@ -160,7 +171,10 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError(f"Training needs two phones or more; every token is /{classes[0]}/.")
 
         rng = np.random.default_rng(self.random_state)
-        x, starts = encode(tokens, self.context, self.timing, self.subtract_mean)
+        # Predictions go by these copies, so `set_params` takes effect only at the next `fit`.
+        self.rule_ = self.rule
+        self.reading_ = int(self.context), self.timing, self.subtract_mean
+        x, starts = encode(tokens, *self.reading_)
         network = self._new_network(x.shape[1], len(classes), rng)
         mean, scale = np.zeros(x.shape[1], np.float32), np.ones(x.shape[1], np.float32)
         if self.standardise:
@@ -178,7 +192,7 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
         self.history_ = History(delays=[copy.deepcopy(network.tau)])
         train = self._online_epochs if self.rule == "online" else self._exact_epochs
         for n, (loss, scores) in enumerate(train(network, x, starts, target, weight, rng), 1):
-            vars(self).pop("network_", None)  # a run that diverges leaves no model behind
+            self._forget()  # a run that diverges leaves no model behind
             network.stop_if_diverged(loss)
             self.network_ = network
             right = np.bincount(labels, scores.argmax(axis=1) == labels)
@@ -186,6 +200,7 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
             self.history_.rates.append(right / counts)
             self.history_.delays.append(tuple(tau.copy() for tau in network.tau))
             yield n
+            network.check_parameters()  # the caller may have changed them meanwhile
 
     def predict(self, tokens: Sequence[Token]) -> np.ndarray:
         """The phone with the highest score, for each token."""
@@ -200,7 +215,7 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
         return self._means(tokens, layer=-1)
 
     def transform(self, tokens: Sequence[Token]) -> np.ndarray:
-        """The last hidden layer's mean activity over each token and its context, (tokens, hidden)."""
+        """The last hidden layer's mean over each token and its context, (tokens, hidden)."""
         return self._means(tokens, layer=-2)
 
     def activities(self, token: Token) -> list[np.ndarray]:
@@ -208,11 +223,13 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
 
         The score is the mean of the last `len(token.frames)` rows of the output.
         """
-        return self._run([token])[0]
+        self._check_trained()
+        return self._run(check_tokens([token]))[0]
 
     def _means(self, tokens: Sequence[Token], layer: int) -> np.ndarray:
+        self._check_trained()
         tokens, means = check_tokens(tokens), []
-        pooled = layer == -1 and self.rule == "exact"
+        pooled = layer == -1 and self.rule_ == "exact"
         for first in range(0, len(tokens), 512):  # in pieces, so that memory stays small
             a, starts = self._run(tokens[first : first + 512], pooled)
             if pooled:
@@ -227,22 +244,43 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
 
     def _skip(self) -> int:
         """The frames at a token's start that only fill the delay lines."""
-        return 2 * int(self.context)
+        return 2 * self.reading_[0]
+
+    def _fault(self, tokens: list[Token]) -> str | None:
+        """What too large a rate has done to the trained network, judging by a few `tokens`."""
+        loss = self.history_.loss[-1]
+        if self.rule_ == "online":
+            a = self._run(tokens)[0][-1]
+            if np.mean(a * (1 - a)) < FLAT and loss > 0.1:  # f' is 0, so eq. 11 cannot mend it
+                return "the output units are stuck at 0 or 1, though often wrong"
+        elif loss > 100:  # guessing costs the logarithm of the number of phones
+            return "the loss blew up"
+        elif self.scores(tokens).std(axis=0).max() < FLAT:
+            return "the hidden units died, so every token gets the same scores"
+        return None
+
+    def _forget(self) -> None:
+        self.__dict__.pop("network_", None)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return hasattr(self, "network_")
+
+    def _check_trained(self) -> None:
+        if not self.__sklearn_is_fitted__():
+            raise NotFittedError("This classifier is not trained yet: call fit(tokens, phones).")
 
     def _run(
         self, tokens: list[Token], pooled: bool = False
     ) -> tuple[list[np.ndarray], np.ndarray]:
-        if not hasattr(self, "network_"):
-            raise NotFittedError("This classifier is not trained yet: call fit(tokens, phones).")
         if self.closures_ and not closure_conventions(tokens) <= self.closures_:
             raise ValueError(
                 "These stops are labelled differently from those the model was trained on: TIMIT "
                 "labels the release alone, and aligners include the closure. Take the TIMIT tokens "
                 "with corpus.tokens(..., merge_closures=True), so that both agree."
             )
-        x, starts = encode(tokens, self.context, self.timing, self.subtract_mean)
+        x, starts = encode(tokens, *self.reading_)
         x = (x - self.mean_) / self.scale_
-        if self.rule == "exact":
+        if self.rule_ == "exact":
             return self.network_.run(x, starts, self._skip() if pooled else None), starts
         rounded = copy.deepcopy(self.network_)
         for tau in rounded.tau:
@@ -303,7 +341,7 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
             yield result
 
     def _new_network(self, inputs: int, classes: int, rng: np.random.Generator) -> Network:
-        hidden = np.atleast_1d(self.hidden).tolist()
+        hidden = [whole("hidden", n, 1, 4096) for n in np.atleast_1d(self.hidden).tolist()]
 
         def by_layer(values: Sequence[int]) -> Sequence[int]:
             return [values[0]] * len(hidden) + [values[1]] if np.shape(values) == (2,) else values
@@ -321,9 +359,12 @@ class PhonemeClassifier(ClassifierMixin, BaseEstimator):
     def _check_settings(self) -> None:
         one_of("rule", self.rule, ("exact", "online"))
         one_of("class_weight", self.class_weight, ("balanced", None))
-        one_of("learn_delays", self.learn_delays, (True, False))
+        for name in ("learn_delays", "eq12_as_printed", "standardise", "timing"):
+            one_of(name, getattr(self, name), (True, False))
         whole("batch_size", self.batch_size, 1, 1_000_000)
         whole("context", self.context, 0, CONTEXT)
+        if self.weight_decay is not None:
+            real("weight_decay", self.weight_decay)
         if self.epochs is not None:
             whole("epochs", self.epochs, 1, 100_000)
         real("subtract_mean", self.subtract_mean, 0, 1)

@@ -43,6 +43,8 @@ def encode(
     lengths = np.array([len(piece) for piece in pieces], np.int64)
     starts = np.concatenate([[0], lengths.cumsum()])
     x = np.concatenate(pieces, dtype=np.float32)
+    if x.shape[1:] != (MFCCS,) or lengths.min() <= 2 * context:
+        raise ValueError(f"Each token needs at least one frame of {MFCCS} MFCCs.")
     if subtract_mean:
         means = np.array([token.recording_mean for token in tokens])
         x -= np.repeat(np.float32(subtract_mean) * means, lengths, axis=0)

@@ -124,7 +124,7 @@ class Network:
         return tuple(self.split(self.theta)[2])
 
     def activities(self, x: np.ndarray) -> list[np.ndarray]:
-        """The activity of every layer, input first, each (frames, units), for x (frames, inputs)."""
+        """Every layer's activity (frames, units), input first, for x (frames, inputs)."""
         x = self._sequence("x", x, self.plan[0, 1])
         return self.run(x, np.array([0, len(x)], np.int64))
 
@@ -137,11 +137,11 @@ class Network:
 
         With `skip`, the output is each sequence's mean over time after that many frames.
         """
-        self._check_parameters()
+        self.check_parameters()
         if (
             x.shape != (starts[-1], self.plan[0, 1])
             or starts[0]
-            or np.diff(starts).min() <= (skip or 0)
+            or not 0 <= (skip or 0) < np.diff(starts).min()
         ):
             raise ValueError(
                 f"Sequences that start at {starts} do not fit an x of shape {x.shape}."
@@ -154,14 +154,15 @@ class Network:
 
         Both are (frames, units). The first `skip` frames only fill the delay lines.
         """
-        self._check_parameters()
+        self.check_parameters()
         x, d = self._sequence("x", x, self.plan[0, 1]), self._sequence("d", d, self.plan[-1, 0])
         if len(x) != len(d):
             raise ValueError(
                 f"x has {len(x)} frames and d has {len(d)}: they must be equally long."
             )
         weight = np.zeros(len(x), np.float32)
-        weight[whole("skip", skip, 0, len(x) - 1) :] = 1 / (len(x) - skip)
+        skip = whole("skip", skip, 0, len(x) - 1)
+        weight[skip:] = 1 / (len(x) - skip)
         starts = np.array([0, len(x)], np.int64)
         E, gradient, _ = exact.backward(
             self.theta, self.plan, self.relu, x, starts, 0, False, d, weight
@@ -174,7 +175,8 @@ class Network:
         if not (loss < HUGE and np.abs(self.theta).max() < HUGE):
             raise Diverged("Training diverged: the weights blew up. Lower the learning rate.")
 
-    def _check_parameters(self) -> None:
+    def check_parameters(self) -> None:
+        """Raise ValueError unless all are finite and each delay is in bounds: loops index by it."""
         if not np.isfinite(self.theta).all():
             raise ValueError("The network's weights, delays and biases must be finite.")
         for h, (tau, D) in enumerate(zip(self.tau, self.plan[:, 3])):
