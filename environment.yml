@@ -13,7 +13,7 @@ dependencies:
   - nbclient>=0.10
   - nbformat>=5.10
   - nbval>=0.11
-  - numba>=0.61
+  - numba>=0.63
   - numpy>=2.0
   - pillow>=10.3
   - pysoundfile>=0.13
