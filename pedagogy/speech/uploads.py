@@ -1,0 +1,99 @@
+"""Read one recording that arrives as bytes, with its labels or its transcript."""
+
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+
+from pedagogy.speech.align import MAX_SECONDS, align_folder
+from pedagogy.speech.files import AUDIO, LABELS
+from pedagogy.speech.labels import NEEDS_ALIGNING
+from pedagogy.speech.loading import load_recordings, read_header
+from pedagogy.speech.problems import FileProblem, printable, some
+from pedagogy.speech.recording import Recording
+
+MAX_MEGABYTES = 10  # Jupyter's own limit on a message from the browser.
+TEXTS = (*LABELS, ".txt")
+NEEDS_EXTRA = (
+    "To align a transcript, close Jupyter and start it with `uv run --extra align pedagogy start`, "
+    "which adds PocketSphinx. A recording with a label file (.TextGrid, .phn, .lab) needs no extra."
+)
+Upload = tuple[str, bytes]  # a file's name and content
+
+
+@contextmanager
+def uploaded(
+    files: Sequence[Upload], transcript: str = ""
+) -> Iterator[tuple[Recording, list[str]]]:
+    """The recording among `files`, and a note on whatever could not be used.
+
+    Its labels come from the label file among them, or else from aligning the typed `transcript`
+    or a .txt file. The sound can be read until the `with` block ends, when the files are deleted.
+    Anything wrong raises a ValueError that names the file as it was uploaded.
+    """
+    chosen = _by_suffix(files)
+    notes = []
+    if transcript.strip() and chosen.keys() & set(LABELS):
+        notes.append("The typed transcript was not used, since there is a label file.")
+    elif transcript.strip():
+        if ".txt" in chosen:
+            notes.append(f"{some([chosen['.txt'][0]])}: the typed transcript was used instead")
+        chosen[".txt"] = "The typed transcript", transcript.encode(errors="replace")
+    if not chosen.keys() & set(TEXTS):
+        raise ValueError("Now type what was said, or upload the recording and its labels together.")
+
+    def explain(problem: FileProblem) -> str:
+        name = chosen.get(problem.path.suffix.lower(), ("The alignment",))[0]
+        return printable(f"{name}: {problem.reason}")
+
+    with tempfile.TemporaryDirectory() as temporary:
+        folder = Path(temporary).resolve()
+        for suffix, (_, content) in chosen.items():  # Each suffix is one of ours: no name is used.
+            (folder / f"upload{suffix}").write_bytes(content)
+        try:
+            recording, problems = _read(folder / f"upload{next(iter(chosen))}")
+        except FileProblem as problem:
+            raise ValueError(explain(problem)) from None
+        if recording.unmapped:
+            labels = some(repr(label[:20]) for label in recording.unmapped)
+            notes.append(f"Labels that are not phones were left out: {labels}")
+        yield recording, notes + [explain(each) for each in problems if not each.harmless]
+
+
+def _by_suffix(files: Sequence[Upload]) -> dict[str, Upload]:
+    """The one recording and then at most one text, each under its suffix in lower case."""
+    if sum(len(content) for _, content in files) > MAX_MEGABYTES * 2**20:
+        names = some(name for name, _ in files)
+        raise ValueError(f"{names}: over the limit of {MAX_MEGABYTES} MB. Load a folder instead.")
+    typed = [(PurePosixPath(name).suffix.lower(), (name, content)) for name, content in files]
+    if others := [name for suffix, (name, _) in typed if suffix not in AUDIO + TEXTS]:
+        raise ValueError(
+            f"{some(others)}: not a recording (.wav, .flac, .mp3, .ogg), a label file "
+            "(.TextGrid, .phn, .lab) or a transcript (.txt)."
+        )
+    sounds = [each for each in typed if each[0] in AUDIO]
+    texts = [each for each in typed if each[0] in TEXTS]
+    if len(sounds) != 1 or len(texts) > 1:
+        raise ValueError(
+            "Choose one recording and at most one label file or transcript, both at once. "
+            f"This upload holds: {some(name for name, _ in files) or 'nothing'}."
+        )
+    return dict(sounds + texts)
+
+
+def _read(sound: Path) -> tuple[Recording, list[FileProblem]]:
+    """Load `sound`, which is alone in its folder, aligning it first if need be."""
+    if read_header(sound)[2] > MAX_SECONDS:
+        raise FileProblem(sound, f"longer than {MAX_SECONDS} s: split it, or load a folder")
+    recordings, problems = load_recordings(sound.parent, None)
+    if not recordings and problems[-1].reason == NEEDS_ALIGNING:
+        try:
+            report = align_folder(sound.parent)
+        except ImportError:
+            raise ValueError(NEEDS_EXTRA) from None
+        if report.failed:
+            raise report.failed[0]
+        recordings, problems = load_recordings(sound.parent, None)
+    if not recordings:
+        raise problems[-1]
+    return recordings[0], problems

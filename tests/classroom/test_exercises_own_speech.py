@@ -1,0 +1,83 @@
+"""Answers that students write for lesson 13, and what they are told."""
+
+import numpy as np
+
+from pedagogy.classroom import check
+
+
+def test_label_at():
+    def label_at(starts, ends, t):
+        for i in range(len(starts)):
+            if starts[i] <= t < ends[i]:
+                return i
+        return -1
+
+    assert check(label_at).status == "Correct"
+
+    def label_at(starts, ends, t):
+        return np.searchsorted(starts, t, side="right") - 1
+
+    assert "may have ended" in check(label_at).message
+
+    def label_at(starts, ends, t):
+        found = np.where((starts <= t) & (t <= ends))[0]
+        return found[0] if len(found) else -1
+
+    assert "does not own its end" in check(label_at).message
+
+
+def test_closure_start():
+    def closure_start(labels, i):
+        start, _, phone = labels[i]
+        return next((a for a, b, name in labels if b == start and name == f"{phone}cl"), start)
+
+    assert check(closure_start).status == "Correct"
+
+    def closure_start(labels, i):
+        return labels[i - 1][0] if i and "cl" in labels[i - 1][2] else labels[i][0]
+
+    assert "never released" in check(closure_start).message
+
+    def closure_start(labels, i):
+        before, stop = labels[i - 1], labels[i]
+        return before[0] if before[2] == stop[2] + "cl" else stop[0]
+
+    assert "wraps round" in check(closure_start).message
+
+
+def test_grid_scores():
+    def grid_scores(score, hiddens, etas, seeds):
+        return [[sum(score(h, e, s) for s in seeds) / len(seeds) for e in etas] for h in hiddens]
+
+    assert check(grid_scores).status == "Correct"
+
+    def grid_scores(score, hiddens, etas, seeds):
+        return np.array([[max(score(h, e, s) for s in seeds) for e in etas] for h in hiddens])
+
+    assert "best seed" in check(grid_scores).message
+
+    def grid_scores(score, hiddens, etas, seeds):
+        table = np.zeros((len(hiddens), len(etas)))
+        for i, j in np.ndindex(table.shape):
+            for seed in seeds:
+                table[i, j] = score(hiddens[i], etas[j], seed)
+        return table
+
+    assert "last seed" in check(grid_scores).message
+
+
+def test_winner_scores():
+    def winner_scores(choosing, fresh):
+        return max(zip(choosing, fresh), key=lambda pair: pair[0])
+
+    assert check(winner_scores).status == "Correct"
+
+    def winner_scores(choosing, fresh):
+        return max(choosing), max(fresh)
+
+    assert "second winner" in check(winner_scores).message
+
+    def winner_scores(choosing, fresh):
+        return choosing[fresh.argmax()], fresh.max()
+
+    assert "fresh no longer" in check(winner_scores).message
