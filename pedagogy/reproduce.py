@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 from sklearn.base import clone
 from sklearn.dummy import DummyClassifier
-from tqdm.auto import tqdm
 
 from pedagogy.delays import PhonemeClassifier
 from pedagogy.delays.baselines import svm
@@ -18,6 +17,7 @@ from pedagogy.delays.experiments import (
     phone_rates,
     seeded,
 )
+from pedagogy.progress import progress
 from pedagogy.speech import GROUPS, Corpus, Tokens
 from pedagogy.spikes import DelayLineRecogniser, SignatureRecogniser
 from pedagogy.spikes import experiments as spiking
@@ -33,10 +33,6 @@ def _spread(values: Any) -> str:
     return f"{mean} ± {np.std(values, ddof=1):.1f}" if np.size(values) > 1 else mean
 
 
-def _progress(jobs: Any, name: str) -> Any:
-    return tqdm(jobs, desc=name, leave=False)
-
-
 def _split(corpus: Corpus, phones: Sequence[str] | None, **options: Any) -> list[Tokens]:
     """[train, test] if the corpus has such folders, and else [all its tokens]."""
     if {"train", "test"} <= {recording.part for recording in corpus.recordings}:
@@ -48,7 +44,7 @@ def _rates(model: Any, sets: list[Tokens], seeds: int, name: str) -> str:
     """The overall rate, then the balanced rate in brackets. A model with no seed runs once."""
     train, test, answers = sets[0], sets[-1], []
     random = "random_state" in model.get_params() and not isinstance(model, DummyClassifier)
-    for seed in _progress(range(seeds if random else 1), name):
+    for seed in progress(range(seeds if random else 1), name, delay=0):
         if train is test:
             answers.append(held_out_answers(model, test, [seed])[0])
         else:
@@ -127,7 +123,7 @@ def all_phones_table(corpus: Corpus, seeds: int) -> str:
 def digit_table(seeds: range = spiking.SEEDS) -> str:
     """The second paper's Tables 1 and 2, with our variant, its rivals and the controls."""
     rows = []
-    for name, model in _progress(spiking.digit_models().items(), "digits"):
+    for name, model in progress(spiking.digit_models().items(), "digits", delay=0):
         errors = [spiking.digit_errors(model, split, seeds) for split in spiking.SPLITS.values()]
         paper = " and ".join(map(str, spiking.PAPER_ERRORS.get(name, ())))
         reached = f"{np.sum(errors[0] <= 10 + 1e-9)} of {len(seeds)}"
@@ -142,7 +138,7 @@ def digit_table(seeds: range = spiking.SEEDS) -> str:
 def vowel_table(seeds: range = spiking.SEEDS) -> str:
     """The second paper's sections 5.3 and 5.4."""
     columns = []
-    for n in _progress((5, 11), "vowels"):
+    for n in progress((5, 11), "vowels", delay=0):
         column = {"The paper's error (%)": "0"}
         for name, model in {
             "Signature": SignatureRecogniser(),

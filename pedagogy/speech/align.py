@@ -5,8 +5,7 @@ import unicodedata
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from tqdm.auto import tqdm
-
+from pedagogy.progress import progress
 from pedagogy.speech.audio import SAMPLE_RATE, read_audio
 from pedagogy.speech.files import AUDIO, Files, existing_folder, find_recordings
 from pedagogy.speech.labels import read_lines, read_tiers, read_transcript
@@ -61,7 +60,7 @@ def align_folder(folder: str | Path, *, check_fit: bool = True) -> Report:
     report.failed += [problem for problem in problems if not problem.harmless]
     aligner = Aligner()
     _learn_pronunciations(aligner, report.folder / PRONUNCIATIONS)
-    for files in tqdm(found, "Aligning", unit=" recordings", leave=False, delay=1):
+    for files in progress(found, "Aligning"):
         try:
             _align(aligner, files, check_fit, report)
         except FileProblem as problem:

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-from tqdm.auto import tqdm
 
+from pedagogy.progress import progress
 from pedagogy.speech.audio import SAMPLE_RATE, open_audio, read_blocks
 from pedagogy.speech.features import HOP_S, mfcc_of_blocks
 from pedagogy.speech.files import AUDIO, LABELS, Files, find_recordings
@@ -28,7 +28,7 @@ def load_recordings(folder: Path, tier: str | None) -> tuple[list[Recording], li
     problems: list[FileProblem] = []
     recordings, seen = [], set()
     found = find_recordings(folder, problems)
-    for files in tqdm(found, "Loading", unit=" recordings", leave=False, delay=1):
+    for files in progress(found, "Loading"):
         try:
             recording = _load(files, tier, problems)
         except FileProblem as problem:

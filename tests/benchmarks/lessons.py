@@ -22,9 +22,7 @@ def when(cell, event):
 def main(*numbers):
     compile_loops()
     timer = Path(__file__).with_name("time_labs.py").read_text(encoding="utf-8")
-    print(
-        "| Lesson | Runs in (s) | First picture (s) | Peak (MB) | Each lab: median, slowest move (ms) |"
-    )
+    print("| Lesson | Run (s) | First picture (s) | Peak (MB) | Labs: median, slowest (ms) |")
     print("|---|---|---|---|---|")
     notes = []
     for path in lesson_files():
@@ -48,9 +46,7 @@ def main(*numbers):
         seconds = f"{when(cells[-1], 'idle') - start:.1f} | {when(drawn, 'idle') - start:.1f}"
         print(f"| {number} | {seconds} | {result['peak']:.0f} | {labs} |", flush=True)
         if "growth" in result:
-            notes.append(
-                f"Over 1,000 moves in lesson {number}, memory changed by {result['growth']:+.0f} MB."
-            )
+            notes.append(f"Memory over 1,000 moves in lesson {number}: {result['growth']:+.0f} MB.")
     print("", *notes, sep="\n")
 
 

@@ -66,9 +66,7 @@ def main():
                     page.wait_for_timeout(400)
                     times[name].append(page.locator(".noUi-handle").evaluate(MOVE))
     ours, theirs = (np.median(ms[3:]) for ms in times.values())
-    print(
-        "| Three panels, median of 30 moves | A lab (ms) | `interact` (ms) | Ratio |\n|---|---|---|---|"
-    )
+    print("| Median of 30 moves | A lab (ms) | `interact` (ms) | Ratio |\n|---|---|---|---|")
     print(f"| Slider move to new pixels | {ours:.0f} | {theirs:.0f} | {theirs / ours:.1f}× |")
 
 
