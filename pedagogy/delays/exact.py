@@ -61,21 +61,22 @@ def _kernel_back(
 
 
 @compiled
-def _windows(a: np.ndarray, starts: np.ndarray, D: int) -> np.ndarray:
-    """For each frame, the last D + 1 frames of `a` side by side, and a 1."""
+def _windows(a: np.ndarray, starts: np.ndarray, D: int, idle: int) -> np.ndarray:
+    """For each frame but a sequence's first `idle`, the last D + 1 frames side by side, and a 1."""
     inputs = a.shape[1]
     width = (D + 1) * inputs
-    windows = np.empty((len(a), width + 1), np.float32)
+    windows = np.empty((len(a) - idle * (len(starts) - 1), width + 1), np.float32)
     flat = a.reshape(-1)
     for n in range(len(starts) - 1):
-        for t in range(starts[n], starts[n + 1]):
+        for t in range(starts[n] + idle, starts[n + 1]):
+            window = windows[t - idle * (n + 1)]
             silent = max(starts[n] - (t - D), 0) * inputs
             for c in range(silent):
-                windows[t, c] = ZERO
-            row, past = windows[t, silent:], flat[(t - D) * inputs + silent :]
+                window[c] = ZERO
+            row, past = window[silent:], flat[(t - D) * inputs + silent :]
             for c in range(width - silent):
                 row[c] = past[c]
-            windows[t, width] = ONE
+            window[width] = ONE
     return windows
 
 
@@ -171,6 +172,18 @@ def _activate_back(d_a: np.ndarray, a: np.ndarray, relu: bool) -> None:
 
 
 @compiled
+def _trim(plan: np.ndarray, starts: np.ndarray, skip: int) -> tuple[int, np.ndarray]:
+    """How many of a sequence's first hidden frames reach no score, and `starts` without them."""
+    idle = skip if len(plan) > 1 else 0
+    for h in range(1, len(plan)):
+        idle = max(idle - plan[h, 3], 0)
+    trimmed = np.empty(len(starts), np.int64)
+    for n in range(len(starts)):
+        trimmed[n] = starts[n] - idle * n
+    return idle, trimmed
+
+
+@compiled
 def forward(
     theta: np.ndarray,
     plan: np.ndarray,
@@ -183,14 +196,16 @@ def forward(
     """Eq. 1-2. Returns the activities (input first, linear output last), windows and kernels.
 
     With `pooled`, the output has one row for each sequence: its mean after `skip` frames.
+    Hidden frames too early to affect that mean are left out. Without `pooled`, `skip` is 0.
     """
+    idle, trimmed = _trim(plan, starts, skip)
     a, windows, kernels = [x], [x][:0], [x][:0]
     for h in range(len(plan)):
         last, D = h == len(plan) - 1, plan[h, 3]
         if last and pooled:
-            windows.append(_mean_windows(a[h], starts, D, skip))
+            windows.append(_mean_windows(a[h], trimmed, D, skip - idle))
         else:
-            windows.append(_windows(a[h], starts, D))
+            windows.append(_windows(a[h], trimmed if h else starts, D, 0 if h else idle))
         kernels.append(_kernel(theta, plan[h]))
         a.append(np.dot(windows[h], kernels[h].T))
         if not last:
@@ -243,6 +258,7 @@ def backward(
     """
     a, windows, kernels = forward(theta, plan, relu, x, starts, skip, pooled)
     E, rho = _loss(a[-1], target, weight, pooled)
+    idle, trimmed = _trim(plan, starts, skip)
     gradient = np.empty_like(theta)
     for h in range(len(plan) - 1, -1, -1):
         _kernel_back(np.dot(rho.T, windows[h]), theta, plan[h], gradient)
@@ -250,9 +266,9 @@ def backward(
             d_windows = np.dot(rho, kernels[h])
             rho = np.zeros(a[h].shape, np.float32)
             if pooled and h == len(plan) - 1:
-                _mean_windows_back(d_windows, starts, plan[h, 3], skip, rho)
+                _mean_windows_back(d_windows, trimmed, plan[h, 3], skip - idle, rho)
             else:
-                _windows_back(d_windows, starts, plan[h, 3], rho)
+                _windows_back(d_windows, trimmed, plan[h, 3], rho)
             _activate_back(rho, a[h], relu)
     return E, gradient, a[-1]
 
@@ -304,6 +320,7 @@ def epoch(
     Each token is heard as if from another speaker: in one of the `voices`, with each input shifted
     by a random amount, and with hiss. `noise` (rows, inputs) supplies both, from row `noise_at[n]`.
     """
+    pooled = np.bool_(True)  # for a plain True, numba would compile a second `backward`
     scores = np.empty_like(target)
     E = 0.0
     for first in range(0, len(order), batch_size):
@@ -324,7 +341,7 @@ def epoch(
             for t in range(len(into)):
                 for i in range(x.shape[1]):
                     into[t, i] += offset[i] + shift[i] + hiss[t, i]
-        loss, gradient, output = backward(theta, plan, relu, heard, at, skip, True, d, share)
+        loss, gradient, output = backward(theta, plan, relu, heard, at, skip, pooled, d, share)
         adam_step(theta, gradient, state, step, of)
         step += 1
         E += loss * len(batch)

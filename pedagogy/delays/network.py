@@ -135,7 +135,8 @@ class Network:
     def run(self, x: np.ndarray, starts: np.ndarray, skip: int | None = None) -> list[np.ndarray]:
         """`activities` for float32 sequences laid end to end, as `exact` describes.
 
-        With `skip`, the output is each sequence's mean over time after that many frames.
+        With `skip`, the output is each sequence's mean over time after that many frames, and
+        hidden frames too early to affect it are left out.
         """
         self.check_parameters()
         if (

@@ -50,7 +50,7 @@ def epoch(
     where = np.empty(connections, np.uint32)
     seen = np.empty(connections, np.uint64)  # for each connection, a(t - τ) and a'(t - τ)
     pair = seen.view(np.float32)
-    rho = np.zeros(units, np.float32)
+    sums, rho = np.zeros(units, np.float32), np.zeros(units, np.float32)
     scores = np.zeros_like(target)
     E, frames = 0.0, 0
 
@@ -74,11 +74,14 @@ def epoch(
                     S = b[j - column[1]]
                     for c in range(np.uint64(first), np.uint64(first + fan_in)):
                         S += w[c] * pair[c + c]  # eq. 2
+                    sums[np.uint64(j)] = S
                     first += fan_in
+                # Eq. 1 has a loop of its own, so that the sums above need not wait for exp.
+                for j in range(np.uint64(column[h + 1]), np.uint64(column[h + 2])):
                     if h == layers - 1:
-                        line[2 * j] = ONE / (ONE + np.exp(-S))  # eq. 1
+                        line[j + j] = ONE / (ONE + np.exp(-sums[j]))
                     else:
-                        line[2 * j] = TWO / (ONE + np.exp(-TWO * S)) - ONE
+                        line[j + j] = TWO / (ONE + np.exp(-TWO * sums[j])) - ONE
             if t < skip:
                 continue
 
@@ -90,14 +93,18 @@ def epoch(
                 rho[j] = -weight[n] * miss * a * (ONE - a)  # eq. 11
             frames += 1
             for h in range(layers - 1, 0, -1):  # eq. 12, with the sign of eq. 17
-                taps = plan[h, 2]
-                for i in range(plan[h, 1]):
-                    blame = ZERO
-                    for p in range(plan[h, 0]):
-                        first = plan[h, 4] + (p * plan[h, 1] + i) * taps
-                        for c in range(np.uint64(first), np.uint64(first + taps)):
-                            blame += rho[column[h + 1] + p] * w[c]
-                    rho[column[h] + i] = blame * (ONE - line[2 * (column[h] + i)] ** 2)
+                inputs, taps = plan[h, 1], plan[h, 2]
+                blame = rho[column[h] : column[h + 1]]
+                for i in range(inputs):
+                    blame[i] = ZERO
+                for p in range(plan[h, 0]):
+                    rho_p = rho[np.uint64(column[h + 1] + p)]
+                    for q in range(taps):
+                        first = plan[h, 4] + p * inputs * taps + q
+                        for i in range(inputs):
+                            blame[i] += rho_p * w[np.uint64(first + i * taps)]
+                for i in range(inputs):
+                    blame[i] *= ONE - line[np.uint64(2 * (column[h] + i))] ** 2
 
             for h in range(layers):
                 fan_in, first, D = plan[h, 1] * plan[h, 2], plan[h, 4], np.float32(plan[h, 3])
