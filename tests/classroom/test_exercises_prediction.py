@@ -1,0 +1,41 @@
+"""Answers that students write for lesson 05, and what they are told."""
+
+import numpy as np
+
+from pedagogy.classroom import check
+
+
+def test_fractional_delay():
+    def fractional_delay(x, tau):
+        return np.interp(np.arange(len(x)) - tau, np.arange(-1, len(x)), [0, *x])
+
+    assert check(fractional_delay).status == "Correct"
+
+    def fractional_delay(x, tau):
+        n, u = int(tau), tau % 1
+        return (1 - u) * np.roll(x, n) + u * np.roll(x, n + 1)
+
+    assert "wraps round" in check(fractional_delay).message
+
+    def fractional_delay(x, tau):
+        n, u = int(tau), tau % 1
+        return u * np.pad(x, (n, 0))[: len(x)] + (1 - u) * np.pad(x, (n + 1, 0))[: len(x)]
+
+    assert "swapped" in check(fractional_delay).message
+
+
+def test_fair_errors():
+    def fair_errors(tuning, final):
+        return min(zip(tuning, final), key=lambda rows: np.median(rows[0]))[1]
+
+    assert check(fair_errors).status == "Correct"
+
+    def fair_errors(tuning, final):
+        return min(final, key=np.median)
+
+    assert "flatters" in check(fair_errors).message
+
+    def fair_errors(tuning, final):
+        return final[np.argmin(tuning.sum(axis=1))]
+
+    assert "the mean" in check(fair_errors).message
