@@ -20,12 +20,15 @@ def tolerable_noise(X: np.ndarray) -> float:
 
     A stranger is taken to lie as far from each row as the rows lie from each other, with a normal
     spread. Safe means that it has 1 chance in 1,000 of coming this close to any of them.
+    Very sparse rows get less: 20% would be enough to erase one and draw a stranger.
     """
+    apart = 2 * X.mean() * (1 - X.mean())  # the distance of two random rows as sparse as these
+    usual = 0.2 if apart > 0.25 else 0.4 * apart
     if len(X) < 4:  # too few pairs to tell
-        return 0.2
+        return float(usual)
     distances = pdist(X[:: 1 + len(X) // 200], "hamming")
     spread = max(distances.std(), 0.5 / np.sqrt(X.shape[1]))  # at least that of coin flips
-    return float(np.clip(distances.mean() + ndtri(0.001 / len(X)) * spread, 0.2, 0.4))
+    return float(np.clip(distances.mean() + ndtri(0.001 / len(X)) * spread, usual, 0.4))
 
 
 class Detector(BaseEstimator):

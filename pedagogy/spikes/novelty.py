@@ -23,8 +23,8 @@ class NoveltyDetector(Detector):
         keep_learning: the paper's mode, for one sheet: each scored image changes the weights for
             good. Otherwise each is shown to a copy of the trained sheet.
         noise, quantile: how `threshold_` is set; see `Detector`. `noise` is the share of
-            pixels by which a familiar image may differ from a stored one. Give it if you know it,
-            and always for patterns that differ from each other in under a fifth of their pixels.
+            pixels by which a familiar image may differ from a stored one. Give it if you know it;
+            otherwise it is judged from how sparse the stored images are, and how far apart.
     """
 
     def __init__(

@@ -90,15 +90,27 @@ def test_error_rates_on_the_digits(learned):
 
 
 @pytest.mark.parametrize(
-    "n, pixels, density", [(5, 35, 0.5), (8, 64, 0.1), (4, 16, 0.5), (200, 48, 0.4), (6, 784, 0.9)]
+    "n, pixels, density, flipped, told",
+    [
+        (5, 35, 0.5, 0.2, None),
+        (4, 16, 0.5, 0.2, None),
+        (200, 48, 0.4, 0.2, None),
+        (8, 64, 0.25, 0.2, None),
+        (8, 64, 0.1, 0.05, None),
+        (6, 784, 0.9, 0.05, None),
+        # Noise that exceeds the distance between patterns cannot be guessed from the patterns.
+        (8, 64, 0.1, 0.2, 0.2),
+        (6, 784, 0.9, 0.2, 0.2),
+    ],
 )
-def test_columns_rival_the_best_hamming_threshold(n, pixels, density):
+def test_columns_rival_the_best_hamming_threshold(n, pixels, density, flipped, told):
     patterns = np.random.default_rng(0).random((2 * n, pixels)) < density
-    tests = [digit_test_set(range(n), seed, patterns=patterns) for seed in range(10)]
+    tests = [digit_test_set(range(n), seed, flipped, patterns) for seed in range(10)]
     images, novel = map(np.concatenate, zip(*tests))
     d = cdist(images, patterns[:n], "cityblock").min(axis=1)
     best = min(100 * np.mean((d > threshold) != novel) for threshold in np.unique(d))
-    assert 100 * np.mean(NoveltyDetector().fit(patterns[:n]).is_novel(images) != novel) < best + 4
+    detector = NoveltyDetector(noise=told).fit(patterns[:n])
+    assert 100 * np.mean(detector.is_novel(images) != novel) < best + 4
     np.testing.assert_array_equal(NearestTemplate().fit(patterns[:n]).novelty_score(images), d)
 
 
