@@ -22,7 +22,7 @@ from pedagogy.delays.inputs import MFCCS, encode, voices
 from pedagogy.speech import GROUPS, load_corpus
 
 TOKENS = 6000
-EPOCHS = 10
+EPOCHS = 20  # the fewest that the defaults ever run
 REPEATS = 3
 
 

@@ -139,6 +139,15 @@ def fit(make, scores, job):
     return total / len(lengths)
 
 
+def timed(form, job, onednn):
+    """The seconds and last loss of a fit, with either of PyTorch's two kinds of convolution."""
+    torch.backends.mkldnn.enabled = onednn
+    fit(*form, job | {"epochs": 1})  # warms up
+    start = time.process_time()
+    last_loss = fit(*form, job)
+    return time.process_time() - start, last_loss
+
+
 def main(folder):
     torch.set_num_threads(1)
     torch.set_flush_denormal(True)
@@ -147,14 +156,9 @@ def main(folder):
         job = {name: torch.from_numpy(value) for name, value in file.items()}
     result = {}
     for name, form in FORMS.items():
-        runs = []
-        for onednn in (True, False):  # either of PyTorch's convolutions may be the faster
-            torch.backends.mkldnn.enabled = onednn
-            gradient = first_gradient(*form, job)
-            start = time.process_time()
-            last_loss = fit(*form, job)
-            runs.append((time.process_time() - start, last_loss))
-        result[name] = np.r_[min(runs), gradient]
+        trials = {onednn: timed(form, job | {"epochs": 1}, onednn) for onednn in (True, False)}
+        faster = min(trials, key=trials.get)
+        result[name] = np.r_[timed(form, job, faster), first_gradient(*form, job)]
     np.savez(Path(folder, "result.npz"), **result)
 
 

@@ -36,7 +36,7 @@ def trained(recipe, tokens, **settings):
 def test_accuracy_on_unseen_speakers(corpus, group, floor):
     tokens = corpus.tokens(GROUPS[group])
     percent = 100 * np.mean(held_out_answers(ours(), tokens) == tokens.phones)
-    assert percent >= floor - 1  # another CPU rounds differently, which acts like other seeds
+    assert percent >= floor
 
 
 def test_the_defaults_do_as_well_as_an_svm_on_other_phones(corpus):
