@@ -1,6 +1,6 @@
 """Lesson 13: reading labels, stop closures, a grid search, and the winner's luck."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -14,7 +14,7 @@ def label_at(starts: np.ndarray, ends: np.ndarray, t: float) -> int:
     return int(np.argmax(inside)) if inside.any() else -1
 
 
-def closure_start(labels: Sequence[tuple[float, float, str]], i: int) -> float:
+def closure_start(labels: list[tuple[float, float, str]], i: int) -> float:
     """When the stop labels[i] begins, counting its own closure if that comes just before it."""
     start, _, phone = labels[i]
     if i > 0 and labels[i - 1][2] == phone + "cl":
@@ -23,7 +23,7 @@ def closure_start(labels: Sequence[tuple[float, float, str]], i: int) -> float:
 
 
 def grid_scores(
-    score: Callable[..., float], hiddens: Sequence[int], etas: Sequence[float], seeds: Sequence[int]
+    score: "Callable[..., float]", hiddens: list[int], etas: list[float], seeds: list[int]
 ) -> np.ndarray:
     """(hiddens, etas): the mean of score(hidden, eta, seed) over the seeds."""
     every = [[[score(hidden, eta, seed) for seed in seeds] for eta in etas] for hidden in hiddens]
@@ -101,7 +101,7 @@ EXERCISES = [
                 lambda score, hiddens, etas, seeds: grid_scores(score, hiddens, etas, seeds[-1:])
             ),
             "The table is transposed: give each hidden size a row.": (
-                lambda *arguments: grid_scores(*arguments).T
+                lambda score, hiddens, etas, seeds: grid_scores(score, hiddens, etas, seeds).T
             ),
         },
         hints=(
