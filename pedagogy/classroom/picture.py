@@ -47,7 +47,7 @@ class Picture:
         pixels = np.vstack([Painter().paint(self.rows, self.heights), footer(self.caption + note)])
         data = {
             "image/png": base64.b64encode(png(pixels, 6)).decode(),
-            "text/plain": self.describe(),
+            "text/plain": f"Picture: {self.describe()}",
         }
         return data, {"image/png": {"alt": self.describe()}}
 
