@@ -1,4 +1,4 @@
-"""Lesson 04: a layer's gradients, and the hidden error without and with delays above it."""
+"""Lesson 04: a layer's gradients, and the hidden blame without and with delays above it."""
 
 from collections.abc import Callable
 

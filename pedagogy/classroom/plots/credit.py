@@ -26,7 +26,7 @@ def unrolled_panel(t: int, lower: int, upper: float, frames: int) -> Panel:
     panel.yticks = ["input i", "hidden j", "output p"]
     columns, rows = np.meshgrid(np.arange(frames), np.arange(3))
     panel.points(columns.ravel(), rows.ravel(), colour="grey", size=9, alpha=0.35)
-    panel.line([], [], "activity goes forward", "blue").line([], [], "error comes back", "red")
+    panel.line([], [], "activity goes forward", "blue").line([], [], "blame comes back", "red")
     panel.line([t, t], [1, 2], "where eq. 12 looks", "black", style=":")
 
     def both_ways(start: tuple[int, int], end: tuple[int, int], share: float) -> None:
