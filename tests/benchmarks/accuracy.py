@@ -23,21 +23,15 @@ SEEDS = range(5)
 TUNED_ON = ["eh ae aa", "iy ih ey", "th v z", "m n ng", "d t k", "d dx q", "l r w"]
 #: These groups had no part in the choice.
 FRESH = ["ao ow oy", "ay aw ae", "iy y ux", "ch jh s", "hh hv th", "bcl dcl gcl", "el en nx"]
-ALL_PHONES = PhonemeClassifier(
-    hidden=128, epochs=40, batch_size=128, learning_rate=0.012, class_weight=None
-)
 
 
 def sample_table():
     corpus = load_corpus()
-    jobs = [
-        (group, corpus.tokens(group.split()), PhonemeClassifier()) for group in TUNED_ON + FRESH
-    ]
-    jobs.append(("all, 128 hidden", corpus.tokens(fold=True), ALL_PHONES))
     print("| Phones | Tokens | Majority | SVM | Ours | SVM, balanced | Ours, balanced |")
     print("|---|---|---|---|---|---|---|")
-    for name, tokens, model in jobs:
-        ours = held_out_answers(model, tokens, SEEDS)
+    for name in TUNED_ON + FRESH:
+        tokens = corpus.tokens(name.split())
+        ours = held_out_answers(PhonemeClassifier(), tokens, SEEDS)
         theirs = held_out_answers(svm(), tokens, [0])
         majority = np.unique(tokens.phones, return_counts=True)[1].max() / len(tokens)
         print(
