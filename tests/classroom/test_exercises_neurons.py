@@ -94,6 +94,14 @@ def test_steady_rate():
 
     assert "not down" in check(steady_rate).message
 
+    def steady_rate(e, theta, rho, lam):
+        U, k = 0, 0
+        while theta > U and k < 500:
+            U, k = lam * U + e, k + 1
+        return 0 if theta > U else 1 / max(k, rho)
+
+    assert "rounding" in check(steady_rate).message
+
 
 def test_identify_neuron():
     def identify_neuron(top_rate, weakest_pulse, weakest_steady):

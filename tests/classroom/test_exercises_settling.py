@@ -124,3 +124,8 @@ def test_predicted_time():
         return 11 + rho * volleys(n, alpha, epsilon, c0)
 
     assert "first volley" in check(predicted_time).message
+
+    def predicted_time(n, alpha, epsilon, c0, rho):
+        return 11 if n == 0 else 11 + rho * volleys(n, alpha, epsilon, c0)
+
+    assert "not the only quiet start" in check(predicted_time).message

@@ -41,6 +41,16 @@ def _climb(e: float, theta: float, lam: float) -> float:
     return np.log(1 - theta * (1 - lam) / e) / np.log(lam) if e > theta * (1 - lam) else np.inf
 
 
+def _simulated_rate(e: float, theta: float, rho: int, lam: float) -> float:
+    """The rate found by stepping U, where rounding can carry it onto a level that it only nears."""
+    U = 0.0
+    for k in range(1, 1000):
+        U = lam * U + e
+        if theta <= U:
+            return 1 / max(k, rho)
+    return 0.0
+
+
 EXERCISES = [
     Exercise(
         fires,
@@ -119,6 +129,8 @@ EXERCISES = [
             "You left out the refractory period. Spikes are never fewer than rho steps apart.": (
                 lambda e, theta, rho, lam: 1 / np.ceil(_climb(e, theta, lam))
             ),
+            "Nearly. At e = theta * (1 - lam), U never quite reaches theta, but in a simulation "
+            "rounding gets it there. Test for the silent case first.": _simulated_rate,
         },
         hints=(
             "Deal with the silent case first: return 0 if e <= theta * (1 - lam).",

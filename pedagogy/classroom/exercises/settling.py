@@ -153,6 +153,12 @@ EXERCISES = [
                     11 + rho / alpha * np.log(n * alpha * (1 - c0) / (epsilon * c0))
                 )
             ),
+            "n = 0 is not the only quiet start. T is 11 whenever the first volley's change, "
+            "n * alpha * c0 * (1 - c0), is below epsilon.": (
+                lambda n, a, eps, c0, rho: (
+                    11 + rho / a * np.log(n * a * (1 - c0) / (eps * c0)) if n else 11
+                )
+            ),
         },
         hints=(
             "Set n * alpha * (1 - c0) / c0 * exp(-alpha * m) equal to epsilon, and solve for m.",
