@@ -1,5 +1,6 @@
 """A lab: controls over a function that returns a picture, or yields one picture after another."""
 
+import atexit
 import html
 import sys
 import threading
@@ -147,3 +148,11 @@ class Lab:
         view = {"version_major": 2, "version_minor": 0, "model_id": self.widget.model_id}
         data["application/vnd.jupyter.widget-view+json"] = view
         display(data, metadata=metadata, raw=True)
+
+
+@atexit.register
+def _stop_every_lab() -> None:
+    """Python aborts if it exits while a worker is drawing."""
+    for lab in LABS.values():
+        lab.stop()
+        lab.wait()
