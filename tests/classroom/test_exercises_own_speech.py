@@ -44,6 +44,11 @@ def test_closure_start():
 
     assert "wraps round" in check(closure_start).message
 
+    def closure_start(labels, i):
+        return labels[i - 1][0] if labels[i - 1][2].endswith("cl") else labels[i][0]
+
+    assert "own closure" in check(closure_start).message
+
 
 def test_grid_scores():
     def grid_scores(score, hiddens, etas, seeds):

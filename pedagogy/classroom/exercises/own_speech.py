@@ -76,6 +76,9 @@ EXERCISES = [
             'A kcl before a p belongs to a /k/ that was never released. Ask for phone + "cl".': (
                 lambda labels, i: labels[i - (i > 0 and labels[i - 1][2].endswith("cl"))][0]
             ),
+            'Only the stop\'s own closure counts: ask for phone + "cl". And check that i > 0.': (
+                lambda labels, i: labels[i - labels[i - 1][2].endswith("cl")][0]
+            ),
             "When i is 0, labels[i - 1] wraps round to the last label. Check that i > 0.": (
                 lambda labels, i: labels[i - (labels[i - 1][2] == labels[i][2] + "cl")][0]
             ),
