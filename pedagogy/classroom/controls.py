@@ -17,13 +17,15 @@ def _look(label: str) -> dict[str, Any]:
     return {
         "description": label,
         "tooltip": label,
-        "style": {"description_width": "175px"},
-        "layout": {"width": "450px", "max_width": "98%"},
+        "style": {"description_width": "190px"},
+        "layout": {"width": "455px", "max_width": "98%"},
     }
 
 
 def _with_ends(control: widgets.Widget, ends: Sequence[Any]) -> widgets.Widget:
     control.ends = list(ends)
+    if control.style.has_trait("handle_color"):  # the usual white handle is hard to see
+        control.style.handle_color = COLOURS["blue"]
     return control
 
 
@@ -90,7 +92,7 @@ def player(label: str, low: int, high: int, value: int, step: int = 1) -> widget
 def upload(label: str, accept: str = "") -> widgets.Widget:
     """A button that takes files from the student's computer, as a tuple of (name, bytes)."""
     button = widgets.FileUpload(description=label, accept=accept, multiple=True)
-    button.layout.width = "450px"
+    button.layout.width = "455px"
     control = _Composite(label, [button], [])
 
     def as_pairs(files: Sequence[Any]) -> tuple[tuple[str, bytes], ...]:
@@ -118,6 +120,7 @@ def paint(label: str, presets: Mapping[str, np.ndarray]) -> widgets.Widget:
         for row, column in np.ndindex(shape)
     }
     columns = {"grid_template_columns": f"repeat({shape[1]}, 24px)", "grid_gap": "2px"}
+    columns["margin"] = "4px 24px"
     grid = widgets.GridBox(list(cells.values()), layout=columns).add_class("pedagogy-paint")
     control = _Composite(label, [menu, grid], [frozen(np.zeros(shape)), frozen(np.ones(shape))])
 

@@ -163,7 +163,7 @@ def _draw_frame(
     left = max((text_width(str(name)) for name in yticks.values()), default=36) + 34
     bottom = 48 + 15 * max((str(name).count("\n") for name in xticks.values()), default=0)
     left, bottom = (12, 10) if diagram else (left, bottom)
-    right = 84 if frame["scale"] else 18
+    right = 84 if frame["scale"] else 22
     box = np.array([left, bottom, width - left - right, height - bottom - top])
     axes = canvas.figure.add_axes(tuple(box / [width, height, width, height]))
 

@@ -42,7 +42,7 @@ class Lab:
         self.function, self.controls = function, controls
         versions = {exercise.__name__: working_version(exercise) for exercise in uses}
         self.code = {name: code for name, (code, _) in versions.items()}
-        self.whose = " ".join(whose for _, whose in versions.values())
+        self.whose = "\n".join(whose for _, whose in versions.values())
         self.error: Exception | None = None
         self._painter, self._lock = Painter(), threading.Lock()
         self._pending: dict[str, Any] | None = None

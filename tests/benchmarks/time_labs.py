@@ -17,7 +17,8 @@ def positions(control):
     if hasattr(control, "options"):
         values = [value for _, value in control.options]
     elif hasattr(control, "step"):
-        values = np.arange(control.min, control.max + control.step / 2, control.step).tolist()
+        steps = round((control.max - control.min) / control.step)
+        values = [min(control.min + n * control.step, control.max) for n in range(steps + 1)]
     else:
         values = control.ends
     return [

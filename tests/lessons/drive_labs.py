@@ -7,11 +7,15 @@ Lab.threaded = False
 
 def drive(name, lab):
     assert "course's" not in lab.whose, f"{name} does not run the student's correct code"
+    at_home = bytes(lab.image.value)
+    lab._moved(None)
+    same = not lab.error and bytes(lab.image.value) == at_home
+    assert same, f"{name} reads a variable that a later cell changes, or has no seed: {lab.error}"
     for keyword, control in lab.controls.items():
         home, pictures = control.value, set()
         for end in control.ends:
             if end == home:
-                pictures.add(lab.home_picture)
+                pictures.add(at_home)
                 continue
             control.value = end
             if lab.error:
@@ -24,5 +28,4 @@ def drive(name, lab):
 
 assert len(LABS) >= 2, "a lesson has two labs or more"
 for lab_name, each in LABS.items():
-    each.home_picture = bytes(each.image.value)
     drive(lab_name, each)
