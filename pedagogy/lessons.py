@@ -61,8 +61,8 @@ def execute(notebook: nbformat.NotebookNode, folder: Path) -> None:
     """Run every cell of `notebook` in a new kernel that works in `folder`."""
     from nbclient import NotebookClient
 
-    options = {"timeout": 600, "record_timing": False, "store_widget_state": False}
-    client = NotebookClient(notebook, kernel_name="python3", coalesce_streams=True, **options)
+    client = NotebookClient(notebook, kernel_name="python3", coalesce_streams=True, timeout=600)
+    client.record_timing = client.store_widget_state = False
     client.extra_arguments = ["--IPKernelApp.log_level=ERROR"]
     client.execute(cwd=str(folder), env=os.environ | QUIET)
 

@@ -86,7 +86,7 @@ def test_a_file_in_place_of_a_folder_is_one_message(command, tmp_path):
 
 
 def test_reproduce_uses_the_split_of_a_corpus(tmp_path, capsys):
-    speakers = sorted(path for path in (DATA / "timit_sample").iterdir() if path.is_dir())
+    speakers = sorted(DATA.glob("timit_sample/*/*"))
     for n, speaker in enumerate(speakers):
         shutil.copytree(speaker, tmp_path / ("test" if n % 3 == 0 else "train") / speaker.name)
     main(["reproduce", "--corpus", str(tmp_path), "--seeds", "1"])

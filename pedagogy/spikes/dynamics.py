@@ -29,7 +29,7 @@ def advance(
     change, feedbacks, spikes, potentials, weights = logs
     U, since_spike, rate = state[0], state[1], state[2]
     n = len(U)
-    S = np.empty(n)
+    S = np.empty(n, np.uint8)
     firing = np.empty(n, np.uint32)  # unsigned indices spare numba a test for negative ones
     quiet = stable_at = last_spike = 0
     alive = False
@@ -42,7 +42,7 @@ def advance(
         row = min(t, len(e) - 1)
         for i in range(n):
             fires = (U[i] >= theta) & (since_spike[i] >= rho)  # eq. 1
-            S[i] = 1.0 if fires else 0.0
+            S[i] = fires
             since_spike[i] = 1.0 if fires else since_spike[i] + 1.0
             U[i] = (0.0 if fires & reset else lam * U[i]) + e[row, i]  # eq. 2: U and e
         if rate_gain != 0:
@@ -50,28 +50,26 @@ def advance(
                 rate[i] += (S[i] - rate[i]) / rate_time
                 U[i] += rate_gain * rate[i]  # eq. 2: f
 
-        n_spikes = output_spikes = 0.0
+        m = np.uint64(0)  # the cells that fire are firing[:m]
         for i in range(n):
-            n_spikes += S[i]
-            output_spikes += S[i] * outputs[i]
+            firing[m] = i
+            m += np.uint64(S[i])
+        output_spikes = 0.0
+        for q in range(m):
+            output_spikes += outputs[firing[q]]
         h = 1.0 if output_spikes > 0 or not feedback else -1.0
+        last_spike = t + 1 if m else last_spike
 
         total = 0.0
-        if n_spikes > 0:  # only the synapses of cells that fire have anything to do
-            last_spike = t + 1
-            m = np.uint64(0)
-            for i in range(n):
-                firing[m] = i
-                m += np.uint64(S[i] > 0)
-            for q in range(m):
-                j = firing[q]
-                g = gain[j]
-                for k in range(first[j], first[j + np.uint32(1)]):
-                    post, c = target[k], C[k]
-                    U[post] += g * c  # eq. 2: the sum over j
-                    growth = c * (1.0 - c) * S[post]
-                    C[k] = c + alpha * h * growth  # eq. 3
-                    total += growth
+        for q in range(m):  # only the synapses of cells that fire have anything to do
+            j = firing[q]
+            g = gain[j]
+            for k in range(first[j], first[j + np.uint32(1)]):
+                post, c = target[k], C[k]
+                U[post] += g * c  # eq. 2: the sum over j
+                growth = c * (1.0 - c) * S[post]
+                C[k] = c + alpha * h * growth  # eq. 3
+                total += growth
 
         change[t] = alpha * total
         if len(spikes):

@@ -48,7 +48,7 @@ def novelty(scale, _):
 
 def reproduce_corpus(scale, folder):
     for copy in range(scale):
-        for speaker in filter(Path.is_dir, (DATA / "timit_sample").iterdir()):
+        for speaker in DATA.glob("timit_sample/*/*"):
             shutil.copytree(speaker, folder / f"{speaker.name}_{copy}")
     return command("reproduce", "--corpus", folder, "--seeds", 1)
 
@@ -56,7 +56,7 @@ def reproduce_corpus(scale, folder):
 def align(scale, folder):
     for copy in range(scale):
         unlabelled = shutil.ignore_patterns("*.phn", "*.wrd")
-        shutil.copytree(DATA / "timit_sample/fvmh0", folder / f"s{copy}", ignore=unlabelled)
+        shutil.copytree(DATA / "timit_sample/dr1/fvmh0", folder / f"s{copy}", ignore=unlabelled)
     return command("align", folder)
 
 

@@ -20,13 +20,17 @@ def spectrogram_panel(
     hz, power = spectrogram(samples, window_ms, hop_ms)
     decibels = 10 * np.log10(power.T / power.max(initial=1e-12) + 1e-12)
     left = start_ms + (window_ms - hop_ms) / 2  # each column is centred on its window
-    place = {"x": (left, left + hop_ms * len(power)), "y": (0, hz[-1] / 1000)}
+    ms, khz = (left, left + hop_ms * len(power)), (0, hz[-1] / 1000)
     panel = Panel(title, "time (ms)", "frequency (kHz)")
-    return panel.image(decibels, limits=(-60, 0), colours="Greys", **place)
+    return panel.image(decibels, x=ms, y=khz, limits=(-60, 0), colours="Greys")
 
 
 def token_panel(token: Token, margin: float = 0.1) -> Panel:
-    """A token's spectrogram with `margin` seconds either side. The phone starts at time 0."""
+    """A token's spectrogram with `margin` seconds or more either side. The phone starts at time 0."""
     title = f"/{token.phone}/, {1000 * token.duration:.0f} ms"
-    panel = spectrogram_panel(token.audio(margin), title, -1000 * min(margin, token.start))
+    panel = spectrogram_panel(
+        token.audio(margin + 0.05), title, -1000 * min(margin + 0.05, token.start)
+    )
+    # Ending on a multiple of 50 ms lets a lab reuse its axes from one token to the next.
+    panel.xlim = -1000 * margin, 50 * np.ceil((token.duration + margin) / 0.05)
     return panel.vline(0, colour="red").vline(1000 * token.duration, colour="red")

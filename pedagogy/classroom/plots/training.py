@@ -34,6 +34,6 @@ def rates_panel(title: str, phones: Sequence[str], **rates: Any) -> Panel:
 def delay_paths_panel(delays: Sequence[tuple[np.ndarray, ...]], epochs: int, longest: int) -> Panel:
     """The delays into the first hidden unit by epoch, from a classifier's `history_.delays`."""
     paths = np.array([layers[0][0].ravel() for layers in delays])
-    limits = {"xlim": (0, epochs), "ylim": (-0.2, longest + 0.2)}
-    panel = Panel("Delays into hidden unit 1", "epoch", "delay τ (frames)", **limits)
+    limits = (0, epochs), (-0.2, longest + 0.2)
+    panel = Panel("Delays into hidden unit 1", "epoch", "delay τ (frames)", *limits)
     return panel.line(np.arange(len(paths)), paths, colour="black", width=0.8, alpha=0.55)
