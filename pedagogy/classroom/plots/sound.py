@@ -26,7 +26,7 @@ def spectrogram_panel(
 
 
 def token_panel(token: Token, margin: float = 0.1) -> Panel:
-    """A token's spectrogram with `margin` seconds or more either side. The phone starts at time 0."""
+    """A token's spectrogram with at least `margin` seconds either side. It starts at time 0."""
     title = f"/{token.phone}/, {1000 * token.duration:.0f} ms"
     panel = spectrogram_panel(
         token.audio(margin + 0.05), title, -1000 * min(margin + 0.05, token.start)
