@@ -102,6 +102,6 @@ class NoveltyDetector(Detector):
         (x,) = self._rows(np.asarray(image)[None])
         return self._trained(self.stored_[(self.stored_ != x).sum(axis=1).argmin()])
 
-    def trace(self, image: ArrayLike, record_weights: bool = False) -> Run:
-        """The recorded run of one image on `sheet_for(image)`. The detector learns nothing."""
-        return self.sheet_for(image).present(self._code(np.ravel(image)), True, record_weights)
+    def trace(self, image: ArrayLike, record_weights: bool = False, record: bool = True) -> Run:
+        """The run of one image on `sheet_for(image)`. The detector learns nothing."""
+        return self.sheet_for(image).present(self._code(np.ravel(image)), record, record_weights)
