@@ -58,9 +58,9 @@ def _method(sets: list[Tokens], seeds: int) -> str:
     speakers = [len(set(tokens.speakers)) for tokens in sets]
     split = f"Trained on {speakers[0]} speakers and tested on {speakers[-1]}"
     split = split if len(sets) == 2 else f"{speakers[0]} speakers, in folds that share no speaker"
+    runs = f"mean ± SD over {seeds} seeds" if seeds > 1 else "from one seed"
     return (
-        f"Percent right (balanced in brackets), mean ± SD over {seeds} seeds. {split}. "
-        "TIMIT's SA sentences are left out."
+        f"Percent right (balanced in brackets), {runs}. {split}. TIMIT's SA sentences are left out."
     )
 
 
