@@ -13,8 +13,7 @@ from PIL import Image
 
 from pedagogy.classroom.drawing import Painter, footer
 from pedagogy.classroom.panel import Panel
-
-SOUND_RATE = 16_000  # Hz
+from pedagogy.speech import SAMPLE_RATE
 
 
 class Picture:
@@ -95,5 +94,5 @@ def wav(samples: np.ndarray) -> bytes:
     """Encode a sound, brought to a comfortable level."""
     buffer = io.BytesIO()
     level = 0.7 / np.abs(samples).max(initial=1e-3)
-    soundfile.write(buffer, level * np.asarray(samples), SOUND_RATE, "PCM_16", format="wav")
+    soundfile.write(buffer, level * np.asarray(samples), SAMPLE_RATE, "PCM_16", format="wav")
     return buffer.getvalue()

@@ -7,8 +7,9 @@ import numpy as np
 from scipy.fft import dct
 
 from pedagogy.speech import SAMPLE_RATE, Token, hz_to_mel, mel_filterbank
+from pedagogy.speech.features import COEFFICIENTS
 
-MFCCS = 13
+MFCCS = COEFFICIENTS
 RAMP = 5  # frames from a phone's edge at which a timing ramp levels off
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from pedagogy.classroom.panel import Panel
-from pedagogy.classroom.picture import SOUND_RATE
+from pedagogy.speech import SAMPLE_RATE
 from pedagogy.spikes import Run, Sheet
 
 PALE = "#D4D4D4"
@@ -11,7 +11,7 @@ PALE = "#D4D4D4"
 
 def clicks(S: np.ndarray) -> np.ndarray:
     """Spikes as a sound: a click for each, at one step to the millisecond."""
-    return np.kron(S, np.hanning(SOUND_RATE // 1000) ** 4)
+    return np.kron(S, np.hanning(SAMPLE_RATE // 1000) ** 4)
 
 
 def potential_panel(title: str, U: np.ndarray, S: np.ndarray, theta: float, top: float) -> Panel:

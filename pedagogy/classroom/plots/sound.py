@@ -6,9 +6,9 @@ from pedagogy.classroom.panel import Panel
 from pedagogy.speech import SAMPLE_RATE, Token, spectrogram
 
 
-def waveform_panel(samples: np.ndarray, title: str, start_ms: float = 0) -> Panel:
-    """Air pressure against time, scaled to its peak. The first sample is at `start_ms`."""
-    ms = start_ms + 1000 * np.arange(len(samples)) / SAMPLE_RATE
+def waveform_panel(samples: np.ndarray, title: str) -> Panel:
+    """Air pressure against time, scaled to its peak."""
+    ms = 1000 * np.arange(len(samples)) / SAMPLE_RATE
     panel = Panel(title, "time (ms)", "pressure (peak = 1)", ylim=(-1.05, 1.05))
     return panel.line(ms, samples / np.abs(samples).max(initial=1e-9), width=0.6)
 
